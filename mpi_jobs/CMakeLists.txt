@@ -1,0 +1,1 @@
+# The program is added with the runner.

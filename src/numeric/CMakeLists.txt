@@ -1,0 +1,6 @@
+find_library(DNNL_LIBRARY dnnl REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+find_library(LAPACKE_LIBRARY lapacke REQUIRED)
+semcortex_module(numeric PUBLIC semcortex::core
+                 PRIVATE ${DNNL_LIBRARY} OpenMP::OpenMP_CXX ${LAPACKE_LIBRARY} PkgConfig::openblas)

@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+
+# One program for each folder of unit/. Science modules link without MPI or HDF5.
+file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS unit/*)
+foreach(folder IN LISTS folders)
+  get_filename_component(module ${folder} NAME)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(sources)
+    add_executable(test_${module} ${sources})
+    target_link_libraries(test_${module} PRIVATE semcortex::${module} GTest::gmock GTest::gtest_main)
+    target_include_directories(test_${module} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_compile_options(test_${module} PRIVATE -O0)  # Compiling takes longer than running.
+    add_test(NAME ${module} COMMAND test_${module} --gtest_brief=1)
+  endif()
+endforeach()
