@@ -1,0 +1,1 @@
+semcortex_module(features PUBLIC semcortex::stats)
