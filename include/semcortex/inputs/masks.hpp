@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "semcortex/brain/mask.hpp"
+#include "semcortex/io/files.hpp"
+
+namespace semcortex::inputs {
+
+/// `pattern` with {subject} replaced.
+io::Path path_for_subject(const io::Path& pattern, const std::string& subject);
+
+/// The voxels that are neither zero nor NaN. Refuses an empty mask, and an image of several volumes.
+brain::Mask read_mask(const io::Path& path);
+
+}  // namespace semcortex::inputs

@@ -1,0 +1,1 @@
+semcortex_module(brain PUBLIC semcortex::core)

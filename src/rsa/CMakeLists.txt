@@ -1,0 +1,1 @@
+semcortex_module(rsa PUBLIC semcortex::stats semcortex::brain)
