@@ -1,0 +1,1 @@
+semcortex_module(decoding PUBLIC semcortex::stats)
