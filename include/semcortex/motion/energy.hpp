@@ -1,0 +1,36 @@
+#pragma once
+
+#include "semcortex/core/matrix.hpp"
+#include "semcortex/motion/frames.hpp"
+#include "semcortex/motion/pyramid.hpp"
+
+namespace semcortex::motion {
+
+/// At twice the fastest filter's frequency or less, a drift cannot be told from its opposite.
+inline constexpr double slowest_frame_rate = 2 * temporal_frequencies_hz.back();
+inline constexpr double fastest_frame_rate = 1000;
+
+/// A film against the scanner's clock. Frame 0 and sample 0 begin together.
+struct Timing {
+  Index frames = 0;
+  double frames_per_second = 0;
+  double tr_seconds = 0;
+
+  [[nodiscard]] double frames_per_sample() const { return frames_per_second * tr_seconds; }
+  /// The samples that the film fills, give or take half a frame.
+  [[nodiscard]] Index whole_samples() const;
+  /// The samples that hold any of it.
+  [[nodiscard]] Index samples_begun() const;
+};
+
+/// The frames that `mean_energies` reads for these samples.
+Block frames_needed(const Timing& timing, Block samples);
+
+/// Samples x filters: log(quadrature amplitude + 1e-5) of CIE L*, averaged over each sample's time.
+/// The screen is black before and after the film. Memory does not grow with the number of frames.
+MatrixF mean_energies(const Pyramid& pyramid, const Timing& timing, Block samples, const FrameSource& read);
+
+/// The total motion energy of each sample: the mean over its filters.
+VectorF total_energy(ConstMatrixRefF energies);
+
+}  // namespace semcortex::motion

@@ -1,0 +1,1 @@
+semcortex_module(motion PUBLIC semcortex::core)

@@ -1,0 +1,202 @@
+#include <cmath>
+
+#include "motion/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "motion/motion_kernel.cpp"
+#include <hwy/foreach_target.h>
+// foreach_target.h must come first.
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace semcortex::motion::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Floats = hn::CappedTag<float, lanes>;
+using Pack = hn::Vec<Floats>;
+constexpr Floats floats;
+constexpr Index pack_size = hn::MaxLanes(floats);
+/// Two packs at a time give five waves enough independent sums to hide the latency of a multiply-add.
+constexpr Index packs = pack_size < lanes ? 2 : 1;
+
+/// For `count` waves from `first`: out + wave * out_stride = the weighted sum of inputs `step` apart.
+template <Index first, Index count>
+HWY_INLINE void weighted_sums(const float* in, Index step, const Taps& taps, float* out, Index out_stride) {
+  for (Index lane = 0; lane < lanes; lane += packs * pack_size) {
+    std::array<Pack, count * packs> sums;
+    sums.fill(hn::Zero(floats));
+    const float* next = in + taps.first * step + lane;
+    for (const auto& weights : taps.weights) {
+      for (Index wave = 0; wave < count; ++wave)
+        for (Index pack = 0; pack < packs; ++pack)
+          sums[wave * packs + pack] =
+              hn::MulAdd(hn::LoadU(floats, next + pack * pack_size), hn::Set(floats, weights[first + wave]),
+                         sums[wave * packs + pack]);
+      next += step;
+    }
+    for (Index wave = 0; wave < count; ++wave)
+      for (Index pack = 0; pack < packs; ++pack)
+        hn::StoreU(sums[wave * packs + pack], floats, out + wave * out_stride + lane + pack * pack_size);
+  }
+}
+
+/// Newton's method for x^(-1/3), which needs no division, from a guess made of the exponent's bits.
+HWY_INLINE Pack cube_root(Pack x) {
+  const hn::RebindToSigned<Floats> integers;
+  const Pack third = hn::Set(floats, 1.0F / 3);
+  const Pack bits = hn::ConvertTo(floats, hn::BitCast(integers, x));
+  Pack inverse = hn::BitCast(
+      floats, hn::ConvertTo(integers, hn::NegMulAdd(bits, third, hn::Set(floats, 0x1.5288cp30F))));
+  for (int step = 0; step < 3; ++step) {
+    const Pack error = hn::NegMulAdd(hn::Mul(x, inverse), hn::Mul(inverse, inverse), hn::Set(floats, 1.0F));
+    inverse = hn::MulAdd(hn::Mul(inverse, third), error, inverse);
+  }
+  return hn::Mul(hn::Mul(x, inverse), inverse);
+}
+
+void to_lightness(std::span<float> values) {
+  const Pack knee = hn::Set(floats, 216.0F / 24389);
+  for (float* at = values.data(); at < values.data() + values.size(); at += pack_size) {
+    const Pack luminance = hn::LoadU(floats, at);
+    const Pack bright =
+        hn::MulSub(cube_root(hn::Max(luminance, knee)), hn::Set(floats, 116.0F), hn::Set(floats, 16.0F));
+    const Pack dark = hn::Mul(luminance, hn::Set(floats, 24389.0F / 27));
+    hn::StoreU(hn::IfThenElse(hn::Gt(luminance, knee), bright, dark), floats, at);
+  }
+}
+
+void filter_across(const float* line, std::span<const Taps> centres, float* out, Index stride) {
+  for (const Taps& taps : centres) {
+    weighted_sums<0, wave_count>(line, lanes, taps, out, stride);
+    out += wave_count * stride;
+  }
+}
+
+void filter_down(const float* columns, Index in_stride, const Taps& taps, float* signals, Index out_stride) {
+  const auto column = [&](Wave wave) { return columns + wave * in_stride; };
+  const auto signal = [&](Index number) { return signals + number * out_stride; };
+  // Products of a wave across and a wave down: upright holds 1 cos, 1 sin, 1 1, and so on.
+  std::array<float, 3 * lanes> upright;
+  std::array<float, 2 * lanes> level, cos_across, sin_across;
+  weighted_sums<cos_first, 3>(column(envelope), lanes, taps, upright.data(), lanes);
+  weighted_sums<envelope, 1>(column(cos_first), lanes, taps, level.data(), lanes);
+  weighted_sums<envelope, 1>(column(sin_first), lanes, taps, &level[lanes], lanes);
+  weighted_sums<cos_second, 2>(column(cos_second), lanes, taps, cos_across.data(), lanes);
+  weighted_sums<cos_second, 2>(column(sin_second), lanes, taps, sin_across.data(), lanes);
+  for (Index lane = 0; lane < lanes; lane += pack_size) {
+    const auto part = [&](const auto& sums, Index wave) {
+      return hn::LoadU(floats, &sums[wave * lanes + lane]);
+    };
+    const Pack cc = part(cos_across, 0), cs = part(cos_across, 1), sc = part(sin_across, 0),
+               ss = part(sin_across, 1);
+    // The cosine and sine of -x, y - x, y and y + x, with y downwards.
+    const std::array<Pack, signals_per_position> waves{
+        part(level, 0),   hn::Neg(part(level, 1)), hn::Add(cc, ss), hn::Sub(cs, sc), part(upright, 0),
+        part(upright, 1), hn::Sub(cc, ss),         hn::Add(cs, sc), part(upright, 2)};
+    for (Index number = 0; number < signals_per_position; ++number)
+      hn::StoreU(waves[number], floats, signal(number) + lane);
+  }
+}
+
+/// The squared amplitudes of a position's filters, from each signal filtered by each wave in time.
+HWY_INLINE void squared_amplitudes(const float* filtered, float* out, Index out_stride) {
+  const auto part = [&](Index signal, Index wave) {
+    return hn::LoadU(floats, filtered + (signal * wave_count + wave) * lanes);
+  };
+  const auto store = [&](Index kind, Pack real, Pack imaginary) {
+    hn::StoreU(hn::MulAdd(real, real, hn::Mul(imaginary, imaginary)), floats, out + kind * out_stride);
+  };
+  constexpr Index plain = signals_per_position - 1;
+  store(plain_kind_of(0), part(plain, envelope), hn::Zero(floats));
+  for (Index turn = 0; turn < orientation_count; ++turn)
+    store(kind_of(turn, 0, false), part(2 * turn, envelope), part(2 * turn + 1, envelope));
+  for (const Index rate : {1, 2}) {
+    const Index cosine = rate == 1 ? cos_first : cos_second;
+    store(plain_kind_of(rate), part(plain, cosine), part(plain, cosine + 1));
+    for (Index turn = 0; turn < orientation_count; ++turn) {
+      const Pack cc = part(2 * turn, cosine), cs = part(2 * turn, cosine + 1);
+      const Pack sc = part(2 * turn + 1, cosine), ss = part(2 * turn + 1, cosine + 1);
+      store(kind_of(turn, rate, false), hn::Sub(cc, ss), hn::Add(cs, sc));
+      store(kind_of(turn, rate, true), hn::Add(cc, ss), hn::Sub(cs, sc));
+    }
+  }
+}
+
+void log_energies(const float* signals, Index in_stride, const Taps& taps, Index frames, float* out,
+                  Index out_stride) {
+  std::array<float, signals_per_position * wave_count * lanes> filtered;
+  for (Index frame = 0; frame < frames; frame += lanes) {
+    for (Index signal = 0; signal < signals_per_position; ++signal)
+      weighted_sums<0, wave_count>(signals + signal * in_stride + frame, 1, taps,
+                                   &filtered[signal * wave_count * lanes], lanes);
+    for (Index lane = 0; lane < lanes; lane += pack_size)
+      squared_amplitudes(&filtered[lane], out + frame + lane, out_stride);
+  }
+  for (Index kind = 0; kind <= plain_kind_of(2); ++kind)
+    for (float* at = out + kind * out_stride; at < out + kind * out_stride + frames; at += pack_size)
+      hn::StoreU(hn::Log(floats, hn::Add(hn::Sqrt(hn::LoadU(floats, at)), hn::Set(floats, 1e-5F))), floats,
+                 at);
+}
+
+/// Blends `count` packs of `tag`'s size, from byte `at` of each row.
+template <Index count, class Tag>
+HWY_INLINE void blend_packs(Tag tag, const std::uint8_t* rows, std::span<const float> weights,
+                            std::span<std::uint8_t> out, Index at) {
+  const hn::Rebind<std::uint8_t, Tag> bytes;
+  const hn::RebindToSigned<Tag> integers;
+  constexpr Index size = hn::MaxLanes(tag);
+  std::array<hn::Vec<Tag>, count> sums;
+  sums.fill(hn::Zero(tag));
+  for (const float weight : weights) {
+    for (Index pack = 0; pack < count; ++pack) {
+      const auto levels =
+          hn::ConvertTo(tag, hn::PromoteTo(integers, hn::LoadU(bytes, rows + at + pack * size)));
+      sums[pack] = hn::MulAdd(levels, hn::Set(tag, weight), sums[pack]);
+    }
+    rows += out.size();
+  }
+  for (Index pack = 0; pack < count; ++pack)
+    hn::StoreU(hn::DemoteTo(bytes, hn::NearestInt(sums[pack])), bytes, &out[at + pack * size]);
+}
+
+void blend_rows(const std::uint8_t* rows, std::span<const float> weights, std::span<std::uint8_t> out) {
+  Index at = 0;
+  for (; at + 6 * pack_size <= std::ssize(out); at += 6 * pack_size)
+    blend_packs<6>(floats, rows, weights, out, at);
+  for (; at < std::ssize(out); ++at) blend_packs<1>(hn::CappedTag<float, 1>(), rows, weights, out, at);
+}
+
+}  // namespace semcortex::motion::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace semcortex::motion {
+
+HWY_EXPORT(to_lightness);
+HWY_EXPORT(filter_across);
+HWY_EXPORT(filter_down);
+HWY_EXPORT(log_energies);
+HWY_EXPORT(blend_rows);
+
+void to_lightness(std::span<float> values) { HWY_DYNAMIC_DISPATCH(to_lightness)(values); }
+
+void filter_across(const float* line, std::span<const Taps> centres, float* out, Index stride) {
+  HWY_DYNAMIC_DISPATCH(filter_across)(line, centres, out, stride);
+}
+
+void filter_down(const float* columns, Index in_stride, const Taps& taps, float* signals, Index out_stride) {
+  HWY_DYNAMIC_DISPATCH(filter_down)(columns, in_stride, taps, signals, out_stride);
+}
+
+void log_energies(const float* signals, Index in_stride, const Taps& taps, Index frames, float* out,
+                  Index out_stride) {
+  HWY_DYNAMIC_DISPATCH(log_energies)(signals, in_stride, taps, frames, out, out_stride);
+}
+
+void blend_rows(const std::uint8_t* rows, std::span<const float> weights, std::span<std::uint8_t> out) {
+  HWY_DYNAMIC_DISPATCH(blend_rows)(rows, weights, out);
+}
+
+}  // namespace semcortex::motion
+#endif
