@@ -44,6 +44,9 @@ class Vocabulary {
   }
   [[nodiscard]] Index size() const { return std::ssize(starts_) - 1; }
 
+  /// Every word in order, with nothing between them.
+  [[nodiscard]] std::string_view spellings() const { return spellings_; }
+
  private:
   /// A short word's bytes and length, or a long word's digest.
   struct Slot {
