@@ -1,0 +1,37 @@
+#pragma once
+
+#include "semcortex/core/random.hpp"
+#include "semcortex/vision/sift.hpp"
+
+namespace semcortex::vision {
+
+/// How a training sample of bounded size is spread evenly over the pictures.
+struct SamplePlan {
+  SamplePlan(Index wanted, Index image_count, Index most_sites);
+
+  Index all_images;
+  Index images;  ///< that are drawn from
+  Index slots_each;
+
+  [[nodiscard]] Index slots() const { return images * slots_each; }
+  [[nodiscard]] Index image(Index drawn) const { return drawn * all_images / images; }
+};
+
+/// Fills `slots` with a uniform draw of the picture's descriptors. If it has too few, the rest are untouched.
+void draw_descriptors(const Image& image, const Part& part, Random random, std::span<Descriptor> slots);
+
+/// A view of the slots that were filled. An empty slot is all zero, which no descriptor with contrast is.
+class Sample {
+ public:
+  explicit Sample(Descriptors slots);
+
+  [[nodiscard]] Index size() const { return std::ssize(filled_); }
+  const Descriptor& operator[](Index number) const { return slots_[filled_[number]]; }
+  [[nodiscard]] std::vector<Descriptor> gather(Block block) const;
+
+ private:
+  Descriptors slots_;
+  std::vector<std::int32_t> filled_;
+};
+
+}  // namespace semcortex::vision

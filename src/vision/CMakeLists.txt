@@ -1,0 +1,1 @@
+semcortex_module(vision PUBLIC semcortex::numeric PkgConfig::hwy)

@@ -1,0 +1,35 @@
+#include "semcortex/vision/sample.hpp"
+
+#include <algorithm>
+
+namespace semcortex::vision {
+
+SamplePlan::SamplePlan(Index wanted, Index image_count, Index most_sites)
+    : all_images(image_count),
+      images(std::min(wanted, image_count)),
+      slots_each(std::min(divide_up(wanted, image_count), most_sites)) {}
+
+void draw_descriptors(const Image& image, const Part& part, Random random, std::span<Descriptor> slots) {
+  Index seen = 0;
+  stream_dense_sift(image, part, [&](const Patches& patches) {
+    for (const Descriptor& descriptor : patches.descriptors) {
+      const Index slot = seen < std::ssize(slots) ? seen : random.below(seen + 1);
+      if (slot < std::ssize(slots)) slots[slot] = descriptor;
+      ++seen;
+    }
+  });
+}
+
+Sample::Sample(Descriptors slots) : slots_(slots) {
+  for (std::int32_t slot = 0; slot < std::ssize(slots); ++slot)
+    if (slots[slot] != Descriptor{}) filled_.push_back(slot);
+}
+
+std::vector<Descriptor> Sample::gather(Block block) const {
+  std::vector<Descriptor> descriptors;
+  descriptors.reserve(block.count);
+  for (Index number = block.first; number < block.end(); ++number) descriptors.push_back((*this)[number]);
+  return descriptors;
+}
+
+}  // namespace semcortex::vision
