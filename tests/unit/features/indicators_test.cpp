@@ -9,7 +9,7 @@ TEST(Indicators, AnAncestorOfOverlappingLabelsCountsTheirTimeOnce) {
   const Hierarchy hierarchy = hierarchy_from(std::vector<std::string>{"wolf", "dog", "canine", "unused"},
                                              MatrixOf<Index>{{0, 2}, {1, 2}});
   const std::vector<TimedLabel> labels{{1, 3, 0}, {2, 3, 0}, {2.5, 3.5, 1}, {-4, 0.5, 1}, {5, 99, 1}};
-  const std::vector runs{with_ancestors(labels, hierarchy)};
+  const std::vector<std::vector<TimedLabel>> runs{with_ancestors(labels, hierarchy)};
   const std::vector<Index> categories = categories_used(runs, hierarchy);
   EXPECT_EQ(categories, (std::vector<Index>{2, 1, 0}));
   EXPECT_EQ(indicators(runs[0], categories, 3, 2.0),

@@ -61,7 +61,7 @@ TEST(WordCounter, CountsAndMarginalsFollowTheDefinitionWhereverTheCorpusIsCut) {
   Random random(1, "corpus");
   Words corpus;
   for (int i = 0; i < 300; ++i) corpus.push_back(random.below(8) == 0 ? "" : words[random.below(6)]);
-  const Targets targets(std::span(words).first(3), {});
+  const Targets targets(Words(words.begin(), words.begin() + 3), {});
   for (const Index window : {1, 2, 7})
     for (const Index share_size : {1, 3, 16, 300}) {
       const WordCounter counts = count_in_shares(corpus, targets, window, share_size);
