@@ -114,6 +114,8 @@ class Hdf5File {
  private:
   template <class Status>
   Status checked(Status status, std::string_view action, const std::string& name) const;
+  [[nodiscard]] std::int64_t open_dataset(const std::string& name) const;
+  std::int64_t create_dataset(const std::string& name, std::int64_t type, const Shape& shape);
   void write_texts(const std::string& name, const std::vector<std::string>& texts, const Shape& shape);
   void write_attribute(const std::string& object, const std::string& name, std::int64_t type,
                        const void* value);

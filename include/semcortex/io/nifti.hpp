@@ -46,7 +46,8 @@ class NiftiReader {
   std::vector<std::byte> stored_;
 };
 
-/// Writes one or more whole volumes as float32 NIfTI-1, gzipped if the name ends in .gz.
+/// Writes one or more whole volumes as float32 NIfTI (version 1 where it fits), gzipped if the name ends in
+/// .gz.
 void write_nifti(const Path& path, const brain::Grid& grid, std::span<const float> volumes,
                  std::optional<double> tr_seconds = {});
 

@@ -1,0 +1,122 @@
+#include "io/text_matrix.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "semcortex/core/error.hpp"
+#include "semcortex/core/text.hpp"
+#include "semcortex/io/table.hpp"
+
+namespace semcortex::io {
+namespace {
+
+Index width_of(const Cells& cells, Index row) { return std::ssize(cells.row(row)); }
+
+bool is_word(const Cells& cells, Index row, Index column) {
+  return !cells.text(row, column).empty() && !cells.number(row, column);
+}
+
+/// Titles are lone cells of text above a wider table.
+Index first_table_row(const Cells& cells) {
+  Index row = 0;
+  while (row + 1 < cells.rows() && width_of(cells, row) == 1 && is_word(cells, row, 0) &&
+         (width_of(cells, cells.rows() - 1) > 1 || is_word(cells, row + 1, 0))) {
+    ++row;
+  }
+  return row;
+}
+
+/// Whether a first row of numbers only counts its columns, or repeats the labels down the first column.
+bool numbers_name_columns(const Cells& cells, Index top) {
+  const Index width = width_of(cells, top);
+  bool counts = true;
+  bool mirrors = cells.rows() - top == width;
+  for (Index column = 1; column < width; ++column) {
+    counts = counts && to_integer(cells.text(top, column)) == column - 1;
+    mirrors = mirrors && cells.text(top, column) == cells.text(top + column, 0);
+  }
+  return counts || mirrors;
+}
+
+bool is_header(const Cells& cells, Index top, std::span<const std::string> expected_rows) {
+  const std::string_view corner = cells.text(top, 0);
+  if (corner.empty()) return true;
+  for (Index column = 1; column < width_of(cells, top); ++column) {
+    if (is_word(cells, top, column)) return true;
+  }
+  const bool unmatched =
+      is_word(cells, top, 0) && std::ranges::find(expected_rows, corner) == expected_rows.end();
+  return unmatched && numbers_name_columns(cells, top);
+}
+
+bool first_column_is_labels(const Cells& cells, Index first, std::span<const std::string> expected_rows) {
+  std::set<std::string_view> distinct;
+  for (Index row = first; row < cells.rows(); ++row) {
+    if (is_word(cells, row, 0)) return true;
+    distinct.insert(cells.text(row, 0));
+  }
+  const auto matches = std::ranges::count_if(
+      expected_rows, [&](const std::string& label) { return distinct.contains(label); });
+  return std::ssize(distinct) == cells.rows() - first && 2 * matches > std::ssize(expected_rows);
+}
+
+void read_numbers(const Cells& cells, Index row, Index first_column, std::span<double> out) {
+  for (Index column = first_column; column < first_column + std::ssize(out); ++column) {
+    const std::optional<double> value = cells.number(row, column);
+    if (!value) {
+      throw InputError("{}: column {} holds \"{}\", which is not a number", cells.place(row), column + 1,
+                       cells.text(row, column));
+    }
+    out[column - first_column] = *value;
+  }
+}
+
+}  // namespace
+
+LabelledMatrix read_text_matrix(const Path& path, std::span<const std::string> expected_rows) {
+  const Cells cells(path);
+  const Index top = first_table_row(cells);
+  const bool header = is_header(cells, top, expected_rows);
+  const Index first = header ? top + 1 : top;
+  if (first == cells.rows()) throw InputError("{}: has no row of numbers", path.string());
+
+  const Index width = width_of(cells, first);
+  for (Index row = first; row < cells.rows(); ++row) {
+    if (width_of(cells, row) == width) continue;
+    throw InputError("{}: has {} cells, but the rows above have {}", cells.place(row), width_of(cells, row),
+                     width);
+  }
+  const bool cornerless = header && width_of(cells, top) == width - 1;  // As R writes row names.
+  if (header && !cornerless && width_of(cells, top) != width) {
+    throw InputError("{}: the header has {} cells, but the rows have {}", cells.place(top),
+                     width_of(cells, top), width);
+  }
+  const bool labelled = cornerless || cells.text(top, 0).empty() ||
+                        (header && numbers_name_columns(cells, top) && width > 1) ||
+                        first_column_is_labels(cells, first, expected_rows);
+  const Index columns = labelled ? width - 1 : width;
+  if (columns == 0) throw InputError("{}: has no numbers", path.string());
+
+  LabelledMatrix matrix{Matrix(cells.rows() - first, columns), {}, {}};
+  if (header) matrix.column_labels.assign(cells.row(top).end() - columns, cells.row(top).end());
+  for (Index row = first; row < cells.rows(); ++row) {
+    if (labelled) matrix.row_labels.emplace_back(cells.text(row, 0));
+    read_numbers(cells, row, width - columns, row_of(matrix.values, row - first));
+  }
+  return matrix;
+}
+
+void write_matrix(const Path& path, const LabelledMatrix& matrix, const std::string& corner) {
+  const bool labelled = !matrix.row_labels.empty();
+  std::vector<std::string> header = matrix.column_labels;
+  while (std::ssize(header) < matrix.values.cols()) header.push_back(fmt::format("d{}", header.size() + 1));
+  if (labelled) header.insert(header.begin(), corner);
+  TableWriter table(header);
+  for (Index row = 0; row < matrix.values.rows(); ++row) {
+    if (labelled) table.cell(matrix.row_labels[row]);
+    for (const double value : row_of(matrix.values, row)) table.cell(value);
+  }
+  table.save(path);
+}
+
+}  // namespace semcortex::io
