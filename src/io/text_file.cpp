@@ -53,6 +53,11 @@ std::string read_text(const Path& path) {
   return text;
 }
 
+std::string composed(std::string_view name) {
+  std::string text;
+  return append_composed(name, text) ? text : std::string(name);
+}
+
 std::vector<std::string> read_lines(const Path& path) {
   const std::string text = read_text(path);
   std::vector<std::string> lines;

@@ -7,43 +7,35 @@
 namespace semcortex::vision {
 namespace {
 
-/// Calls use(site number, descriptor, shares) for each descriptor, and returns how many there were.
-Index for_each_share(const Image& image, const Part& part, const Mixture& mixture, const auto& use) {
-  Index count = 0;
+/// Calls use(site number, descriptor, shares) for each descriptor.
+void for_each_share(const Image& image, const Part& part, const Mixture& mixture, const auto& use) {
   stream_dense_sift(image, part, [&](const Patches& patches) {
     std::vector<Shares> shares(patches.sites.size());
     mixture.share_out(patches.descriptors, shares);
     for (std::size_t at = 0; at < shares.size(); ++at)
       use(patches.sites[at], patches.descriptors[at], shares[at]);
-    count += std::ssize(shares);
   });
-  return count;
 }
 
-Index soft_counts(const Image& image, const Part& part, const Mixture& mixture, std::span<float> vector) {
+void soft_counts(const Image& image, const Part& part, const Mixture& mixture, std::span<float> vector) {
   const SiteGrid grid(image.size);
   Matrix counts = Matrix::Zero(region_count, mixture.size());
-  const Index count =
-      for_each_share(image, part, mixture, [&](Index site, const Descriptor&, const Shares& shares) {
-        for (const Index region : regions_of(grid.at(site), image.size))
-          for (Index place = 0; place < most_shares; ++place)
-            counts(region, shares.words[place]) += shares.probabilities[place];
-      });
+  for_each_share(image, part, mixture, [&](Index site, const Descriptor&, const Shares& shares) {
+    for (const Index region : regions_of(grid.at(site), image.size))
+      for (Index place = 0; place < most_shares; ++place)
+        counts(region, shares.words[place]) += shares.probabilities[place];
+  });
   std::ranges::copy(values_of(counts), vector.begin());
-  return count;
 }
 
-Index fisher_vectors(const Image& image, const Part& part, const Mixture& mixture, std::span<float> vector) {
+void fisher_vectors(const Image& image, const Part& part, const Mixture& mixture, std::span<float> vector) {
   const SiteGrid grid(image.size);
   std::vector<Moments> regions(region_count, Moments(mixture));
-  const Index count = for_each_share(image, part, mixture,
-                                     [&](Index site, const Descriptor& descriptor, const Shares& shares) {
-                                       for (const Index region : regions_of(grid.at(site), image.size))
-                                         regions[region].add(descriptor, shares);
-                                     });
+  for_each_share(image, part, mixture, [&](Index site, const Descriptor& descriptor, const Shares& shares) {
+    for (const Index region : regions_of(grid.at(site), image.size)) regions[region].add(descriptor, shares);
+  });
   auto out = vector.begin();
   for (const Moments& region : regions) out = std::ranges::copy(values_of(region.fisher_vector()), out).out;
-  return count;
 }
 
 std::string name_in_region(Encoding encoding, Index words, Index place) {
@@ -79,7 +71,7 @@ std::vector<Word> likeliest_words(const Image& image, const Part& part, const Mi
   return words;
 }
 
-Index count_words(const SiteGrid& grid, std::span<const Word> words, std::span<float> vector) {
+void count_words(const SiteGrid& grid, std::span<const Word> words, std::span<float> vector) {
   const Index codewords = std::ssize(vector) / region_count;
   std::ranges::fill(vector, 0.0F);
   for (Index site = 0; site < std::ssize(words); ++site) {
@@ -87,12 +79,11 @@ Index count_words(const SiteGrid& grid, std::span<const Word> words, std::span<f
     for (const Index region : regions_of(grid.at(site), grid.size()))
       ++vector[region * codewords + words[site]];
   }
-  return std::ssize(words) - std::ranges::count(words, no_word);
 }
 
-Index encode(const Image& image, const Part& part, const Mixture& mixture, Encoding encoding,
-             std::span<float> vector) {
-  return (encoding == Encoding::fisher ? fisher_vectors : soft_counts)(image, part, mixture, vector);
+void encode(const Image& image, const Part& part, const Mixture& mixture, Encoding encoding,
+            std::span<float> vector) {
+  (encoding == Encoding::fisher ? fisher_vectors : soft_counts)(image, part, mixture, vector);
 }
 
 }  // namespace semcortex::vision

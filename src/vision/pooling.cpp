@@ -1,8 +1,9 @@
 #include "semcortex/vision/pooling.hpp"
 
+#include <algorithm>
 #include <cmath>
 
-#include "semcortex/core/matrix.hpp"
+#include "semcortex/vision/sites.hpp"
 
 namespace semcortex::vision {
 
@@ -36,6 +37,26 @@ Extremes extremes_of(std::span<const double> typicality) {
     if (!(typicality[image] >= typicality[extremes.least])) extremes.least = image;
   }
   return extremes;
+}
+
+std::vector<Index> most_frequent(const Vector& frequencies, Index count) {
+  std::vector<Index> order = sequence(frequencies.size());
+  count = std::min(count, frequencies.size());
+  std::ranges::partial_sort(order, order.begin() + count, {},
+                            [&](Index at) { return std::pair(-frequencies[at], at); });
+  order.resize(count);
+  return order;
+}
+
+Index richest_image(const VectorSource& vector_of, Index length, Block images, std::span<const Index> words) {
+  VectorF counts(length);
+  const auto whole = counts.tail(length / region_count);
+  std::vector<double> shares(images.count);
+  for (Index image = 0; image < images.count; ++image) {
+    vector_of(images.first + image, values_of(counts));
+    for (const Index word : words) shares[image] += whole[word] / whole.sum();
+  }
+  return images.first + extremes_of(shares).most;
 }
 
 }  // namespace semcortex::vision

@@ -20,11 +20,11 @@ void assign_words(const Patches& patches, const NearestWords& nearest, Index fir
 /// Each site's most probable component, or no_word.
 std::vector<Word> likeliest_words(const Image& image, const Part& part, const Mixture& mixture);
 
-/// Counts the word of each site, in each of its regions. Returns the number of sites with a word.
-Index count_words(const SiteGrid& grid, std::span<const Word> words, std::span<float> vector);
+/// Counts the word of each site, in each of its regions.
+void count_words(const SiteGrid& grid, std::span<const Word> words, std::span<float> vector);
 
-/// Writes soft counts or a Fisher vector. Returns the number of descriptors.
-Index encode(const Image& image, const Part& part, const Mixture& mixture, Encoding encoding,
-             std::span<float> vector);
+/// Writes soft counts or a Fisher vector.
+void encode(const Image& image, const Part& part, const Mixture& mixture, Encoding encoding,
+            std::span<float> vector);
 
 }  // namespace semcortex::vision

@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 
-#include "semcortex/core/index.hpp"
+#include "semcortex/core/matrix.hpp"
 
 namespace semcortex::vision {
 
@@ -23,5 +23,11 @@ struct Extremes {
 
 /// The places of the highest and lowest values, NaN aside. Both are 0 if there is no number.
 Extremes extremes_of(std::span<const double> typicality);
+
+/// The places of the `count` highest frequencies, the first among equals.
+std::vector<Index> most_frequent(const Vector& frequencies, Index count);
+
+/// The picture in which `words` make up the largest share of the whole. Vectors hold `length` counts.
+Index richest_image(const VectorSource& vector_of, Index length, Block images, std::span<const Index> words);
 
 }  // namespace semcortex::vision
