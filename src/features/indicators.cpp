@@ -14,7 +14,7 @@ double in_samples(double seconds, double tr_seconds) {
 }
 
 /// The share of each sample that lies in any of the intervals, which are in samples.
-VectorF coverage_of(std::vector<std::pair<double, double>> intervals, Index samples) {
+Vector coverage_of(std::vector<std::pair<double, double>> intervals, Index samples) {
   std::ranges::sort(intervals);
   Vector covered = Vector::Zero(samples);
   double reached = 0;
@@ -26,7 +26,7 @@ VectorF coverage_of(std::vector<std::pair<double, double>> intervals, Index samp
       reached = next;
     }
   }
-  return covered.cast<float>();
+  return covered;
 }
 
 }  // namespace
@@ -39,29 +39,26 @@ std::vector<TimedLabel> with_ancestors(std::span<const TimedLabel> labels, const
   return all;
 }
 
-std::vector<Index> categories_used(std::span<const std::vector<TimedLabel>> runs,
-                                   const Hierarchy& hierarchy) {
+std::vector<Index> categories_used(std::span<const TimedLabel> labels, const Hierarchy& hierarchy) {
   std::set<Index> used;
-  for (const auto& labels : runs)
-    for (const TimedLabel& label : labels) used.insert(label.category);
+
+  for (const TimedLabel& label : labels) used.insert(label.category);
   std::vector<Index> categories(used.begin(), used.end());
   std::ranges::sort(categories, {}, [&](Index category) { return hierarchy.name(category); });
   return categories;
 }
 
-Index samples_spanned(std::span<const TimedLabel> labels, double tr_seconds) {
-  double last = 0;
-  for (const TimedLabel& label : labels) last = std::max(last, in_samples(label.end, tr_seconds));
-  return static_cast<Index>(std::min(std::ceil(last), 1e15));
+Index samples_spanned(double seconds, double tr_seconds) {
+  return static_cast<Index>(std::min(std::ceil(in_samples(seconds, tr_seconds)), 1e15));
 }
 
-MatrixF indicators(std::span<const TimedLabel> labels, std::span<const Index> categories, Index samples,
-                   double tr_seconds) {
+Matrix indicators(std::span<const TimedLabel> labels, std::span<const Index> categories, Index samples,
+                  double tr_seconds) {
   std::map<Index, std::vector<std::pair<double, double>>> intervals;
   for (const TimedLabel& label : labels)
     intervals[label.category].emplace_back(in_samples(label.onset, tr_seconds),
                                            in_samples(label.end, tr_seconds));
-  MatrixF table(samples, std::ssize(categories));
+  Matrix table(samples, std::ssize(categories));
   for (Index column = 0; column < table.cols(); ++column)
     table.col(column) = coverage_of(intervals[categories[column]], samples);
   return table;

@@ -34,6 +34,12 @@ Vector similarities_of(ConstMatrixRef units, std::span<const RatedPair> pairs) {
   return similarities;
 }
 
+std::vector<Vector> on_shared_pairs(std::vector<Vector> similarities) {
+  for (Vector& own : similarities)
+    for (const Vector& other : similarities) own = other.array().isNaN().select(not_a_number, own);
+  return similarities;
+}
+
 Agreement agreement_with(std::span<const RatedPair> pairs, const Vector& similarities) {
   std::vector<double> people;
   std::vector<double> model;

@@ -25,8 +25,18 @@ std::vector<std::string> most_frequent(const Vocabulary& words, std::span<const 
 
 }  // namespace
 
-std::vector<std::string> frequent_contexts(const WordCounter& counts, Index most, Parts parts) {
-  return most_frequent(counts.words(), counts.frequencies(), most, 1, parts);
+std::vector<std::string> plain_contexts(const WordCounter& counts, Index most) {
+  return most_frequent(counts.words(), counts.frequencies(), most, 1, {});
+}
+
+std::vector<std::string> tagged_contexts(const WordCounter& counts, std::vector<Index> most) {
+  if (most.size() == 1) most = {most[0] - most[0] / 6 * 2, most[0] / 6, most[0] / 6};
+  std::vector<std::string> contexts;
+  for (std::size_t i = 0; i < most.size(); ++i)
+    std::ranges::move(
+        most_frequent(counts.words(), counts.frequencies(), most[i], 1, {&all_parts_of_speech[i], 1}),
+        std::back_inserter(contexts));
+  return contexts;
 }
 
 std::vector<std::string> frequent_words(const WordCounter& counts, Index most, Index least_frequency,
@@ -84,6 +94,12 @@ Marginals corpus_marginals(const SparseTable& table, const WordCounter& counts,
     marginals.columns[column] = static_cast<double>(counts.neighbours(counts.words().find(contexts[column])));
   marginals.total = marginals.columns.sum();
   return marginals;
+}
+
+Index projected_count_bytes(Index tokens, Index window, bool whole_vocabulary) {
+  const double words = 15 * std::pow(tokens, 0.55);
+  const double pairs = whole_vocabulary ? 15 * std::pow(tokens * window, 0.72) : words;
+  return static_cast<Index>(150 * words + 100 * pairs);
 }
 
 }  // namespace semcortex::features

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "motion/kernels.hpp"
+#include "semcortex/core/error.hpp"
 
 // A Gabor filter is a product of waves in x, y and time, and a position's 23 filters draw on five waves
 // along each axis. So frames are filtered along one axis after another, and no whole filter is ever formed.
@@ -187,8 +188,25 @@ Index Timing::whole_samples() const {
                   samples_begun());
 }
 
-Index Timing::samples_begun() const {
-  return static_cast<Index>(std::ceil((static_cast<double>(frames) - 0.25) / frames_per_sample()));
+Index Timing::samples_holding(Index frame_count) const {
+  return static_cast<Index>(std::ceil((static_cast<double>(frame_count) - 0.25) / frames_per_sample()));
+}
+
+Index checked_samples(const Timing& timing, std::optional<Index> asked) {
+  // At this rate the fastest drift cannot be told from its opposite.
+  constexpr double too_slow = 2 * temporal_frequencies_hz.back();
+  constexpr double fastest = 1000;
+  const double rate = timing.frames_per_second;
+  if (rate <= too_slow || rate > fastest)
+    throw InputError("has {:g} frames a second, where the filters need over {} and at most {}", rate,
+                     too_slow, fastest);
+  if (timing.frames_per_sample() < 0.5)
+    throw InputError("a TR of {} s is under half a frame", timing.tr_seconds);
+  const Index samples = asked.value_or(timing.whole_samples());
+  if (samples == 0 || samples > timing.samples_begun())
+    throw InputError("lasts {:g} s, too short for {} x {:g} s", static_cast<double>(timing.frames) / rate,
+                     std::max<Index>(samples, 1), timing.tr_seconds);
+  return samples;
 }
 
 Block frames_needed(const Timing& timing, Block samples) {

@@ -62,6 +62,9 @@ class WordCounter {
   [[nodiscard]] std::span<const Index> frequencies() const { return frequencies_; }
   [[nodiscard]] const PairCounts& pairs() const { return pairs_; }
 
+  [[nodiscard]] Index tokens() const { return std::reduce(frequencies_.begin(), frequencies_.end()); }
+  [[nodiscard]] Index types() const { return words_.size() - std::ranges::count(frequencies_, 0); }
+
   /// The tokens in the windows of all a word's occurrences.
   [[nodiscard]] Index neighbours(WordId word) const {
     return 2 * window_ * frequencies_[word] - lost_neighbours_[word];

@@ -17,15 +17,15 @@ struct TimedLabel {
 /// Adds a label of the same times for every ancestor of each label's category.
 std::vector<TimedLabel> with_ancestors(std::span<const TimedLabel> labels, const Hierarchy& hierarchy);
 
-/// The categories that any run uses, in order of name.
-std::vector<Index> categories_used(std::span<const std::vector<TimedLabel>> runs, const Hierarchy& hierarchy);
+/// The categories that the labels use, in order of name.
+std::vector<Index> categories_used(std::span<const TimedLabel> labels, const Hierarchy& hierarchy);
 
-/// The fewest samples that hold every label.
-Index samples_spanned(std::span<const TimedLabel> labels, double tr_seconds);
+/// The fewest samples that cover so long a time.
+Index samples_spanned(double seconds, double tr_seconds);
 
 /// Samples x `categories`: the share of each sample during which the category is present.
 /// Labels that overlap count once. Times outside the run, and other categories, are left out.
-MatrixF indicators(std::span<const TimedLabel> labels, std::span<const Index> categories, Index samples,
-                   double tr_seconds);
+Matrix indicators(std::span<const TimedLabel> labels, std::span<const Index> categories, Index samples,
+                  double tr_seconds);
 
 }  // namespace semcortex::features

@@ -26,6 +26,9 @@ struct RatedPair {
 /// The similarity of each pair of unit rows.
 Vector similarities_of(ConstMatrixRef units, std::span<const RatedPair> pairs);
 
+/// Each model's similarities, with NaN wherever any model has it.
+std::vector<Vector> on_shared_pairs(std::vector<Vector> similarities);
+
 struct Agreement {
   Index pairs = 0;
   double spearman = not_a_number;

@@ -13,8 +13,10 @@ namespace semcortex::features {
 /// The parts of speech in which a word is counted. Empty for a plain corpus.
 using Parts = std::span<const PartOfSpeech>;
 
-/// Up to `most` of the corpus's own spellings: of these parts of speech, if it is tagged.
-std::vector<std::string> frequent_contexts(const WordCounter& counts, Index most, Parts parts);
+std::vector<std::string> plain_contexts(const WordCounter& counts, Index most);
+
+/// Nouns, then adjectives, then verbs. `most` has a number for each, or one that is divided 4:1:1.
+std::vector<std::string> tagged_contexts(const WordCounter& counts, std::vector<Index> most);
 
 /// Up to `most` words, or lemmas summed over `parts`, that occur at least `least_frequency` times.
 std::vector<std::string> frequent_words(const WordCounter& counts, Index most, Index least_frequency,
@@ -42,5 +44,9 @@ class Targets {
 /// depend on which other words were asked for.
 Marginals corpus_marginals(const SparseTable& table, const WordCounter& counts,
                            std::span<const std::string> contexts);
+
+/// The memory that counting is projected to need, from how the words and pairs of English grow with its
+/// length.
+Index projected_count_bytes(Index tokens, Index window, bool whole_vocabulary);
 
 }  // namespace semcortex::features

@@ -1,14 +1,12 @@
 #pragma once
 
+#include <optional>
+
 #include "semcortex/core/matrix.hpp"
 #include "semcortex/motion/frames.hpp"
 #include "semcortex/motion/pyramid.hpp"
 
 namespace semcortex::motion {
-
-/// At twice the fastest filter's frequency or less, a drift cannot be told from its opposite.
-inline constexpr double slowest_frame_rate = 2 * temporal_frequencies_hz.back();
-inline constexpr double fastest_frame_rate = 1000;
 
 /// A film against the scanner's clock. Frame 0 and sample 0 begin together.
 struct Timing {
@@ -19,9 +17,13 @@ struct Timing {
   [[nodiscard]] double frames_per_sample() const { return frames_per_second * tr_seconds; }
   /// The samples that the film fills, give or take half a frame.
   [[nodiscard]] Index whole_samples() const;
-  /// The samples that hold any of it.
-  [[nodiscard]] Index samples_begun() const;
+  /// The samples that hold any of so many frames, or of the whole film.
+  [[nodiscard]] Index samples_holding(Index frame_count) const;
+  [[nodiscard]] Index samples_begun() const { return samples_holding(frames); }
 };
+
+/// `asked`, or else the whole samples. Throws InputError if the film or its rate cannot give them.
+Index checked_samples(const Timing& timing, std::optional<Index> asked);
 
 /// The frames that `mean_energies` reads for these samples.
 Block frames_needed(const Timing& timing, Block samples);

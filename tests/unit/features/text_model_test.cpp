@@ -78,8 +78,7 @@ TEST(TextModel, ContextsKeepTheirPartOfSpeechAndTargetsSumOverIt) {
   const Words corpus{"the-x", "bear-n", "bear-v", "cub-n", "", "cub-n", "ant-n", "bear-v"};
   const Targets targets(Words{"bear"}, all_parts_of_speech);
   const WordCounter counts = count_in_shares(corpus, targets, 1, 100);
-  const std::array nouns{PartOfSpeech::noun};
-  EXPECT_THAT(frequent_contexts(counts, 2, nouns), ElementsAre("cub-n", "ant-n"));
+  EXPECT_THAT(tagged_contexts(counts, {2, 5, 5}), ElementsAre("cub-n", "ant-n", "bear-v"));
   EXPECT_THAT(frequent_words(counts, 9, 2, all_parts_of_speech), ElementsAre("bear", "cub"));
   EXPECT_EQ(Matrix(targets.table(counts, Words{"the-x", "cub-n", "bear-n"})), (Matrix{{1, 1, 1}}));
 }
