@@ -1,0 +1,1 @@
+semcortex_module(encoding PUBLIC semcortex::stats)

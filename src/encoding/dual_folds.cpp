@@ -1,0 +1,189 @@
+// Cross-validation with many features. One decomposition X X' = U' S U serves every fold: with
+// G = U' diag(penalty / (s + penalty)) U, a fold's held-out residual is inverse(G_ff) (G y)_f, exactly.
+// G y is formed for a few anchor penalties, from two terms for each band of eigenvalues (compression.hpp).
+#include "encoding/compression.hpp"
+#include "encoding/folds.hpp"
+#include "encoding/kernels.hpp"
+#include "semcortex/numeric/products.hpp"
+
+namespace semcortex::encoding {
+namespace {
+
+constexpr double anchor_tolerance = 5e-4;
+
+void append_packed(ConstMatrixRef matrix, std::vector<float>& packed) {
+  const Index first = std::ssize(packed);
+  packed.resize(first + round_up(matrix.rows(), panel_rows) * matrix.cols());
+  for (Index row = 0; row < matrix.rows(); ++row) {
+    float* panel = &packed[first + row / panel_rows * panel_rows * matrix.cols() + row % panel_rows];
+    for (Index column = 0; column < matrix.cols(); ++column)
+      panel[column * panel_rows] = static_cast<float>(matrix(row, column));
+  }
+}
+
+/// basis diag(weights) basis', for weights that are not negative.
+Matrix weighted_gram(const Matrix& basis, const Vector& weights) {
+  return numeric::gram_of_rows(basis * weights.cwiseSqrt().asDiagonal());
+}
+
+/// A penalty above every eigenvalue leaves G close to the identity, so the small difference is formed.
+bool is_strong(double penalty, const Vector& values) { return penalty > values[0]; }
+
+/// The diagonal of G, or for a strong penalty of the magnified identity - G, along the eigenvectors.
+Vector anchor_curve(const Vector& values, double penalty) {
+  if (!is_strong(penalty, values)) return penalty / (values.array() + penalty);
+  return magnification(penalty, values[0]) * values.array() / (values.array() + penalty);
+}
+
+AnchorShares anchor_shares(const Vector& values, double penalty) {
+  const auto magnified = static_cast<float>(magnification(penalty, values[0]));
+  if (!is_strong(penalty, values)) return {0, 1, magnified, -magnified};
+  return {1, magnified < 1e10F ? -1 / magnified : 0.0F, 0, 1};
+}
+
+/// The magnified inverse(G_ff) - identity.
+Matrix correction(const Matrix& basis, const Vector& values, double penalty) {
+  const double magnified = magnification(penalty, values[0]);
+  const Matrix identity = Matrix::Identity(basis.rows(), basis.rows());
+  const Matrix block = weighted_gram(basis, anchor_curve(values, penalty));
+  if (!is_strong(penalty, values))
+    return magnified * (numeric::inverse_of_positive_definite(block) - identity);
+  return numeric::product(numeric::inverse_of_positive_definite(identity - block / magnified), block);
+}
+
+struct DualFold {
+  Block rows;
+  MatrixF rotation;
+  VectorF ones;
+  std::vector<float> basis;
+  std::vector<float> corrections;
+};
+
+class DualValidator final : public CrossValidator {
+ public:
+  DualValidator(const numeric::Spectrum& spectrum, const Runs& folds, std::span<const double> penalties)
+      : values_(spectrum.values),
+        penalties_(penalties.begin(), penalties.end()),
+        anchors_(choose_anchors(penalties, values_[0], anchor_tolerance)),
+        bands_(straight_bands(values_, anchors_.penalties)),
+        centred_values_(centred_in_bands()) {
+    for (const double penalty : anchors_.penalties) shares_.push_back(anchor_shares(values_, penalty));
+    append_packed(band_blends(), blends_);
+    append_packed(anchors_.mixtures, mixtures_);
+    for (const Block& rows : folds) folds_.push_back(prepare(spectrum.vectors, rows));
+  }
+
+  [[nodiscard]] Validation validate(ConstMatrixRefF responses, ConstMatrixRefF projected,
+                                    bool keep_predictions) const override {
+    FoldScores scores = zero_scores(std::ssize(penalties_), responses.cols());
+    std::vector<MatrixF> kept;
+    MatrixF sums(3 * penalties_.size(), responses.cols());
+    const auto sum = [&](Index row) -> Row { return sums.row(row).cast<double>(); };
+    for (const DualFold& fold : folds_) {
+      kept.emplace_back(keep_predictions ? fold.rows.count * std::ssize(shares_) : 0, responses.cols());
+      score_dual_fold(view_of(fold), strided(projected), strided(sums), strided(kept.back()));
+      const FoldScorer scorer(rows_in(responses, fold.rows), std::ssize(folds_));
+      for (Index index = 0; index < std::ssize(penalties_); ++index)
+        scorer.add({sum(3 * index), sum(3 * index + 1), sum(3 * index + 2)},
+                   magnification(penalties_[index], values_[0]), index, scores);
+    }
+    if (!keep_predictions) return {std::move(scores), {}};
+    return {std::move(scores),
+            [this, kept = std::move(kept)](std::span<const Index> choice) { return predict(kept, choice); }};
+  }
+
+ private:
+  /// Each eigenvalue's distance from the mean of its band, as a share of that mean.
+  [[nodiscard]] Vector centred_in_bands() const {
+    Vector centred = Vector::Zero(values_.size());
+    for (const Block& band : bands_) {
+      const auto values = rows_in(values_, band);
+      if (values[0] - values[band.count - 1] > 1e-9 * values[0])
+        rows_in(centred, band) = values.array() / values.mean() - 1;
+    }
+    return centred;
+  }
+
+  [[nodiscard]] Matrix band_blends() const {
+    const Index anchors = std::ssize(anchors_.penalties);
+    Matrix blends(anchors + 1, 2 * bands_.size());
+    for (Index row = 0; row <= anchors; ++row) {
+      const Vector curve =
+          row < anchors ? anchor_curve(values_, anchors_.penalties[row]) : Vector::Ones(values_.size());
+      for (const Block& band : bands_)
+        std::tie(blends(row, 2 * band.index), blends(row, 2 * band.index + 1)) =
+            line_through(rows_in(centred_values_, band), rows_in(curve, band));
+    }
+    return blends;
+  }
+
+  /// With a tiny penalty and a design of low rank, G_ff is nearly singular. Rotating the fold's samples
+  /// to its eigenvectors gives the tiny parts of G y rows of their own, where floats keep their precision.
+  [[nodiscard]] DualFold prepare(const Matrix& eigenvectors, const Block& rows) const {
+    const Matrix samples = eigenvectors.middleCols(rows.first, rows.count).transpose();
+    const Vector weakest = anchor_curve(values_, std::ranges::min(anchors_.penalties));
+    const Matrix rotation = numeric::symmetric_spectrum(weighted_gram(samples, weakest)).vectors;
+    const Matrix basis = numeric::product(rotation, samples);
+    DualFold fold{rows, rotation.cast<float>(), rotation.rowwise().sum().cast<float>(), {}, {}};
+    Matrix two_terms(2 * rows.count, basis.cols());
+    for (Index row = 0; row < rows.count; ++row) {
+      two_terms.row(2 * row) = basis.row(row);
+      two_terms.row(2 * row + 1) = basis.row(row).cwiseProduct(centred_values_.transpose());
+    }
+    append_packed(two_terms, fold.basis);
+    fold.corrections.reserve(shares_.size() * round_up(rows.count, panel_rows) * rows.count);
+    for (const double penalty : anchors_.penalties)
+      append_packed(correction(basis, values_, penalty), fold.corrections);
+    return fold;
+  }
+
+  [[nodiscard]] DualFoldView view_of(const DualFold& fold) const {
+    return {fold.rows.count,
+            bands_,
+            shares_,
+            std::ssize(penalties_),
+            fold.basis.data(),
+            blends_.data(),
+            fold.corrections.data(),
+            mixtures_.data(),
+            fold.ones.data()};
+  }
+
+  [[nodiscard]] MatrixF predict(const std::vector<MatrixF>& of_anchors, std::span<const Index> choice) const {
+    MatrixF mixtures(shares_.size(), choice.size());
+    for (Index voxel = 0; voxel < mixtures.cols(); ++voxel) {
+      const double magnified = magnification(penalties_[choice[voxel]], values_[0]);
+      mixtures.col(voxel) = (anchors_.mixtures.row(choice[voxel]) / magnified).cast<float>().transpose();
+    }
+    MatrixF predicted(values_.size(), choice.size());
+    for (const DualFold& fold : folds_) {
+      MatrixF rotated = MatrixF::Zero(fold.rows.count, predicted.cols());
+      for (Index anchor = 0; anchor < mixtures.rows(); ++anchor)
+        for (Index row = 0; row < rotated.rows(); ++row)
+          rotated.row(row) += of_anchors[fold.rows.index]
+                                  .row(anchor * rotated.rows() + row)
+                                  .cwiseProduct(mixtures.row(anchor));
+      numeric::multiply(fold.rotation, rotated, rows_in(predicted, fold.rows), {.transpose_a = true});
+    }
+    return predicted;
+  }
+
+  Vector values_;
+  std::vector<double> penalties_;
+  Anchors anchors_;
+  std::vector<Block> bands_;
+  Vector centred_values_;
+  std::vector<AnchorShares> shares_;
+  std::vector<float> blends_;
+  std::vector<float> mixtures_;
+  std::vector<DualFold> folds_;
+};
+
+}  // namespace
+
+std::unique_ptr<CrossValidator> dual_validator(const numeric::Spectrum& spectrum, const Runs& folds,
+                                               std::span<const double> penalties) {
+  return std::make_unique<DualValidator>(spectrum, folds, penalties);
+}
+
+}  // namespace semcortex::encoding

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <span>
+
+#include "semcortex/core/index.hpp"
+
+namespace semcortex::encoding {
+
+/// A row-major matrix, as the kernels see it.
+template <class T>
+struct Strided {
+  T* data = nullptr;
+  Index rows = 0;
+  Index columns = 0;
+  Index stride = 0;
+
+  [[nodiscard]] T* row(Index index) const { return data + index * stride; }
+};
+
+template <class Dense>
+auto strided(Dense&& dense) {
+  return Strided<std::remove_pointer_t<decltype(dense.data())>>{dense.data(), dense.rows(), dense.cols(),
+                                                                dense.outerStride()};
+}
+
+/// A packed matrix is cut into panels of this many rows, padded with zeros and each stored by columns.
+inline constexpr Index panel_rows = 6;
+
+/// From an anchor's blend b of the bands and the responses y: residual = y_share * y + b_share * b is
+/// G y, and fitted, likewise, is the magnified y - G y.
+struct AnchorShares {
+  float residual_y, residual_b, fitted_y, fitted_b;
+};
+
+/// One fold of the dual form (see dual_folds.cpp). Pointers are to packed matrices.
+struct DualFoldView {
+  Index rows = 0;
+  std::span<const Block> bands;
+  std::span<const AnchorShares> anchors;
+  Index penalties = 0;
+  const float* basis = nullptr;        ///< Two rows a sample, the second times the centred eigenvalues.
+  const float* blends = nullptr;       ///< Anchors, then the responses, x two terms a band.
+  const float* corrections = nullptr;  ///< For each anchor, rows x rows.
+  const float* mixtures = nullptr;     ///< Penalties x anchors.
+  const float* ones = nullptr;         ///< Not packed: a constant, in the fold's rotated samples.
+};
+
+/// `sums` gets three rows a penalty: of p, p squared and p times y. `predictions`, unless it has no rows,
+/// gets each anchor's p, one above the other.
+void score_dual_fold(const DualFoldView& fold, Strided<const float> projected, Strided<float> sums,
+                     Strided<float> predictions);
+
+void subtract_medians(Strided<float> run, Index window);
+
+/// `products` has a row for each pair of blocks, and `orders` a row of rows of it for each shuffle.
+/// Counts, for each column, the shuffles whose rows sum to at least `threshold`.
+void count_reaching(Strided<const float> products, Strided<const std::uint16_t> orders,
+                    const float* threshold, float* counts);
+
+}  // namespace semcortex::encoding

@@ -1,0 +1,109 @@
+#include "semcortex/encoding/ridge.hpp"
+
+#include <cmath>
+
+#include "encoding/columns.hpp"
+#include "semcortex/core/error.hpp"
+#include "semcortex/numeric/products.hpp"
+
+namespace semcortex::encoding {
+namespace {
+
+struct Sides {
+  double samples, columns, folds, fold_length, penalties, voxels;
+};
+
+Sides sides_of(const ProblemSize& size) {
+  const auto samples = static_cast<double>(sample_count(size.folds));
+  const auto folds = static_cast<double>(size.folds.size());
+  double squares = 0;
+  for (const Block& fold : size.folds) squares += static_cast<double>(fold.count * fold.count);
+  return {samples,           static_cast<double>(size.columns),   folds,
+          squares / samples, static_cast<double>(size.penalties), static_cast<double>(size.voxels)};
+}
+
+/// An eigendecomposition of side n takes about as long as this many n^3 multiply-adds in float.
+constexpr double decomposition_cost = 9;
+
+double primal_cost(const Sides& s) {
+  const double per_fold = s.columns * (2 * s.columns + s.penalties * std::min(s.fold_length, s.columns));
+  return (s.folds + 1) * decomposition_cost * std::pow(s.columns, 3) +
+         s.voxels * (s.samples * s.columns + s.folds * per_fold);
+}
+
+double dual_cost(const Sides& s) {
+  const double per_sample = 3 * s.samples + std::min(s.penalties, 12.0) * s.fold_length;
+  return s.samples * s.samples * (decomposition_cost * s.samples + 12 * s.fold_length) +
+         s.voxels * s.samples * per_sample;
+}
+
+}  // namespace
+
+Form cheaper_form(const ProblemSize& size) {
+  const Sides s = sides_of(size);
+  if (s.columns >= s.samples) return Form::dual;
+  // With far more samples than columns the dual form's memory is not worth any saving.
+  return 4 * s.columns > s.samples && dual_cost(s) < primal_cost(s) ? Form::dual : Form::primal;
+}
+
+Index solver_bytes(const ProblemSize& size) {
+  const Sides s = sides_of(size);
+  const double dual = s.samples * (28 * s.samples + 4 * std::min(s.penalties, 16.0) * s.fold_length);
+  const double primal = s.columns * (12 * s.samples + (40 + 8 * s.folds) * s.columns);
+  return static_cast<Index>(20 * s.samples * s.columns + (cheaper_form(size) == Form::dual ? dual : primal));
+}
+
+Index discard_null_values(Vector& values, double largest) {
+  values = (values.array() > largest * 4e-15).select(values, 0.0);
+  return (values.array() > 0).count();
+}
+
+numeric::Spectrum design_spectrum(ConstMatrixRef design, Form form) {
+  numeric::Spectrum spectrum = numeric::symmetric_spectrum(
+      form == Form::dual ? numeric::gram_of_rows(design) : numeric::gram_of_columns(design));
+  const Index rank = discard_null_values(spectrum.values, spectrum.values[0]);
+  if (rank == 0) throw InputError("no feature varies over the training samples");
+  if (form == Form::dual) return spectrum;
+  const Vector values = spectrum.values.head(rank);
+  const Matrix scaled = values.cwiseSqrt().cwiseInverse().asDiagonal() * spectrum.vectors.topRows(rank);
+  return {values, numeric::product(scaled, design, {.transpose_b = true})};
+}
+
+Ridge::Ridge(ConstMatrixRef design, const numeric::Spectrum& spectrum)
+    : values_(spectrum.values.head((spectrum.values.array() > 0).count())),
+      eigenvectors_(spectrum.vectors.cast<float>()),
+      directions_(values_.size(), design.cols()) {
+  constexpr Index stretch = 1024;
+  const Vector scale = values_.cwiseSqrt().cwiseInverse();
+  for (Index index = 0; index < divide_up(design.cols(), stretch); ++index) {
+    const Block columns = block_at(index, stretch, design.cols());
+    const Matrix part = numeric::product(spectrum.vectors.topRows(values_.size()),
+                                         design.middleCols(columns.first, columns.count));
+    directions_.middleCols(columns.first, columns.count) = (scale.asDiagonal() * part).cast<float>();
+  }
+}
+
+Ridge::Ridge(ConstMatrixRef design)
+    : Ridge(design, design_spectrum(design, design.rows() <= design.cols() ? Form::dual : Form::primal)) {}
+
+MatrixF Ridge::weights(ConstMatrixRefF responses, std::span<const double> penalties) const {
+  return expand(shrink(project(responses), penalties));
+}
+
+MatrixF Ridge::project(ConstMatrixRefF responses) const { return numeric::product(eigenvectors_, responses); }
+
+MatrixF Ridge::shrink(ConstMatrixRefF projected, std::span<const double> penalties) const {
+  ensure(projected.cols() == std::ssize(penalties), "one penalty a voxel");
+  const Row penalty = as_vector(penalties).transpose();
+  MatrixF shrunk(values_.size(), projected.cols());
+  for (Index row = 0; row < shrunk.rows(); ++row)
+    shrunk.row(row) =
+        projected.row(row).array() * (std::sqrt(values_[row]) / (values_[row] + penalty)).cast<float>();
+  return shrunk;
+}
+
+MatrixF Ridge::expand(ConstMatrixRefF shrunk) const {
+  return numeric::product(shrunk, directions_, {.transpose_a = true});
+}
+
+}  // namespace semcortex::encoding
