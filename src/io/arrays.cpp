@@ -1,6 +1,7 @@
 #include "io/arrays.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "semcortex/core/error.hpp"
 #include "semcortex/core/text.hpp"
@@ -35,6 +36,8 @@ class PackedArray : public Array {
   [[nodiscard]] Shape shape() const override { return shape_; }
   void read(const Slab& slab, std::span<float> out) const override { read_runs(slab, out); }
   void read(const Slab& slab, std::span<double> out) const override { read_runs(slab, out); }
+  [[nodiscard]] bool holds_bytes() const override { return type_.element == element_type_of<std::uint8_t>; }
+  void read_bytes(const Slab& slab, std::span<std::uint8_t> out) const override { read_runs(slab, out); }
 
  private:
   template <class T>
@@ -53,7 +56,11 @@ class PackedArray : public Array {
           origin + offset_of_combination(done / run, slab.count, strides, outer_axes) + done % run;
       const Index count = std::min(longest_run, run - done % run);
       const Index bytes = type_.element.bytes;
-      decode_elements(source_(first * bytes, count * bytes, scratch), type_, out.subspan(done, count));
+      const std::byte* const stored = source_(first * bytes, count * bytes, scratch);
+      if constexpr (sizeof(T) == 1)
+        std::memcpy(&out[done], stored, count);
+      else
+        decode_elements(stored, type_, out.subspan(done, count));
       done += count;
     }
   }

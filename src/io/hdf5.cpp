@@ -211,6 +211,11 @@ bool Hdf5File::holds_text(const std::string& name) const {
   return H5Tget_class(Id(H5Dget_type(Id(open_dataset(name))))) == H5T_STRING;
 }
 
+bool Hdf5File::holds_bytes(const std::string& name) const {
+  const Id type(H5Dget_type(Id(open_dataset(name))));
+  return H5Tget_class(type) == H5T_INTEGER && H5Tget_size(type) == 1 && H5Tget_sign(type) == H5T_SGN_NONE;
+}
+
 Index Hdf5File::byte_offset(const std::string& name) const {
   return checked(static_cast<Index>(H5Dget_offset(Id(open_dataset(name)))), "locate", name);
 }

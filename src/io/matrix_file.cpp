@@ -23,6 +23,10 @@ class Hdf5Array : public Array {
   [[nodiscard]] Shape chunk_shape() const override { return file_.chunk_shape(name_); }
   void read(const Slab& slab, std::span<float> out) const override { file_.read(name_, slab, out); }
   void read(const Slab& slab, std::span<double> out) const override { file_.read(name_, slab, out); }
+  [[nodiscard]] bool holds_bytes() const override { return file_.holds_bytes(name_); }
+  void read_bytes(const Slab& slab, std::span<std::uint8_t> out) const override {
+    file_.read(name_, slab, out);
+  }
 
  private:
   Hdf5File file_;

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "semcortex/core/error.hpp"
 #include "semcortex/core/index.hpp"
 
 namespace semcortex::io {
@@ -31,6 +32,12 @@ class Array {
   [[nodiscard]] virtual Shape shape() const = 0;
   virtual void read(const Slab& slab, std::span<float> out) const = 0;
   virtual void read(const Slab& slab, std::span<double> out) const = 0;
+
+  /// Whether the numbers are stored as unsigned bytes. Only then may they be read as such, with a plain copy.
+  [[nodiscard]] virtual bool holds_bytes() const { return false; }
+  virtual void read_bytes(const Slab& /*slab*/, std::span<std::uint8_t> /*out*/) const {
+    ensure(false, "an array of bytes");
+  }
 
   /// The shape of the pieces that are read or inflated whole; empty if any slab is cheap to read.
   [[nodiscard]] virtual Shape chunk_shape() const { return {}; }

@@ -38,6 +38,7 @@ class Hdf5File {
   [[nodiscard]] Shape shape(const std::string& name) const;
   [[nodiscard]] Shape chunk_shape(const std::string& name) const;  ///< empty if contiguous
   [[nodiscard]] bool holds_text(const std::string& name) const;
+  [[nodiscard]] bool holds_bytes(const std::string& name) const;   ///< unsigned ones
   [[nodiscard]] Index byte_offset(const std::string& name) const;  ///< of a contiguous dataset in the file
 
   /// Converts from any stored numeric type, h5py's booleans included.

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "semcortex/features/cooccurrence.hpp"
+#include "semcortex/io/files.hpp"
+
+namespace semcortex::io {
+
+enum class CorpusFormat { plain, vertical, conllu };
+
+struct CorpusFile {
+  Path path;
+  Index start = 0;  ///< Among the bytes of all the files, as they are stored.
+  Index size = 0;
+  bool compressed = false;
+  CorpusFormat format = CorpusFormat::plain;
+  bool lemma_before_tag = false;  ///< As in the parsed WaCky corpora.
+};
+
+/// Files that are all plain or all tagged, laid end to end.
+struct Corpus {
+  std::vector<CorpusFile> files;
+  std::vector<std::string> left_out;  ///< Plain files, such as a licence, in the folders of a tagged corpus.
+
+  [[nodiscard]] Index bytes() const { return files.back().start + files.back().size; }
+  [[nodiscard]] bool tagged() const { return files.front().format != CorpusFormat::plain; }
+
+  /// A guess from the files' sizes.
+  [[nodiscard]] Index likely_tokens() const;
+};
+
+/// Files, and folders at any depth without their hidden files. Each file's start tells its format, unless
+/// `format` does.
+Corpus open_corpus(std::span<const Path> paths, std::optional<CorpusFormat> format);
+
+/// Cuts a corpus about every `share_bytes`, but never inside a compressed file.
+std::vector<Index> share_starts(const Corpus& corpus, Index share_bytes);
+
+/// Counts the tokens of a range of bytes, whose ends are moved on to the next break between words or lines.
+void count_share(const Corpus& corpus, Block bytes, features::WordCounter& counter);
+
+/// In lower case and composed form, as words are counted.
+std::string folded_word(std::string_view word);
+
+/// Words as the user wrote them, and as they are counted.
+struct WordList {
+  std::vector<std::string> labels;
+  std::vector<std::string> spellings;
+};
+
+/// One word a line. Refuses a repeat, and what could not be a single token of the corpus.
+WordList read_word_list(const Path& path, const Corpus& corpus);
+
+}  // namespace semcortex::io
