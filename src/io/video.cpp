@@ -36,13 +36,28 @@ double ratio_value(std::string_view text) {
   return std::isfinite(value) ? value : 0;
 }
 
-/// What the container says, read without decoding. Times are in ticks.
+/// The range of one kind of time stamp, in ticks. It is of use only if every packet has one.
+struct TickRange {
+  bool complete = true;
+  Index first = std::numeric_limits<Index>::max();
+  Index last = std::numeric_limits<Index>::min();
+
+  /// Returns whether it is the latest so far.
+  bool add(std::optional<Index> tick) {
+    complete = complete && tick;
+    first = std::min(first, tick.value_or(first));
+    last = std::max(last, tick.value_or(last));
+    return tick == last;
+  }
+  [[nodiscard]] double length() const { return complete ? static_cast<double>(last - first) : 0; }
+};
+
+/// What the container says, read without decoding.
 struct VideoIndex {
   std::map<std::string, std::string, std::less<>> entries;
   Index packets = 0;
-  bool timed = true;
-  Index first_tick = std::numeric_limits<Index>::max();
-  Index last_tick = std::numeric_limits<Index>::min();
+  TickRange shown;
+  TickRange decoded;
   Index last_duration = 0;
 
   /// From a line such as "packet|pts=512|duration=256|flags=K_".
@@ -55,12 +70,8 @@ struct VideoIndex {
 
   void add_packet() {
     ++packets;
-    const std::optional<Index> tick = to_integer(entries["pts"]);
-    timed = timed && tick;
-    if (!tick) return;
-    first_tick = std::min(first_tick, *tick);
-    last_tick = std::max(last_tick, *tick);
-    if (*tick == last_tick) last_duration = to_integer(entries["duration"]).value_or(0);
+    decoded.add(to_integer(entries["dts"]));
+    if (shown.add(to_integer(entries["pts"]))) last_duration = to_integer(entries["duration"]).value_or(0);
   }
 };
 
@@ -68,7 +79,7 @@ VideoIndex index_of_video(const Path& path) {
   const auto probe = start_on_video(
       {"ffprobe"}, path,
       {"-select_streams", "V:0", "-of", "compact", "-show_entries",
-       "packet=pts,duration,flags:stream=r_frame_rate,avg_frame_rate,time_base:format=format_name"});
+       "packet=pts,dts,duration,flags:stream=r_frame_rate,avg_frame_rate,time_base:format=format_name"});
   VideoIndex index;
   for (std::string line; probe->read_line(line);) index.add(line);
   const ChildProcess::Outcome outcome = probe->wait();
@@ -107,9 +118,14 @@ class Video : public Film {
       : path_(std::move(path)), settings_(settings), index_(index_of_video(path_)) {
     const std::string& container = index_.entries["format_name"];
     // These two keep an index of exact times. Seeking in others can land on the wrong frame.
-    seekable_ = index_.timed && (container.starts_with("mov,") || container.starts_with("matroska"));
+    seekable_ = stamped() && (container.starts_with("mov,") || container.starts_with("matroska"));
     tick_seconds_ = ratio_value(index_.entries["time_base"]);
-    choose_rate();
+    const double nominal_rate = ratio_value(index_.entries["r_frame_rate"]);
+    const double stated_rate = ratio_value(index_.entries["avg_frame_rate"]);
+    if (stamped())
+      time_by_stamps(nominal_rate);
+    else
+      time_by_count(stated_rate > 0 ? stated_rate : nominal_rate);
   }
 
   [[nodiscard]] Index frames() const override { return frames_; }
@@ -122,7 +138,7 @@ class Video : public Film {
     Arguments before{"ffmpeg", "-nostdin", "-xerror", "-filter_threads", "1", "-copyts"};
     const double lead_in_seconds = static_cast<double>(frames.first) / rate_ - 0.5;
     if (seekable_ && lead_in_seconds > 0) {
-      const double seconds = static_cast<double>(index_.first_tick) * tick_seconds_ + lead_in_seconds;
+      const double seconds = static_cast<double>(index_.shown.first) * tick_seconds_ + lead_in_seconds;
       before.insert(before.end(),
                     {"-seek_timestamp", "1", "-noaccurate_seek", "-ss", fmt::format("{:.3f}", seconds)});
     }
@@ -138,34 +154,39 @@ class Video : public Film {
   }
 
  private:
-  /// The nominal rate is exact for a steady video. One whose rate varies is shown at its mean rate.
-  void choose_rate() {
-    rate_ = ratio_value(index_.entries["r_frame_rate"]);
+  [[nodiscard]] bool stamped() const { return index_.shown.length() > 0; }
+
+  /// With times to show them at, frames are repeated or dropped to keep to the nominal rate. But that is
+  /// sometimes the rate of interlaced fields or of the container's clock, and then the mean rate is taken.
+  void time_by_stamps(double nominal_rate) {
+    const double seconds = index_.shown.length() * tick_seconds_;
+    const double mean_rate = static_cast<double>(index_.packets - 1) / seconds;
+    const double ratio = nominal_rate / mean_rate;
+    rate_ = ratio < 0.9 || std::abs(ratio - 2) < 0.02 || nominal_rate > 240 ? mean_rate : nominal_rate;
+    const double last_frames = static_cast<double>(index_.last_duration) * tick_seconds_ * rate_;
+    frames_ = std::lround(seconds * rate_) + std::max<Index>(std::lround(last_frames), 1);
+  }
+
+  /// Without them, each packet is a frame.
+  void time_by_count(double stated_rate) {
+    const double seconds = index_.decoded.length() * tick_seconds_;
+    const auto intervals = static_cast<double>(index_.packets - 1);
+    rate_ =
+        seconds > 0 && std::abs(seconds * stated_rate - intervals) > 3 ? intervals / seconds : stated_rate;
     frames_ = index_.packets;
-    const double span =
-        index_.timed ? static_cast<double>(index_.last_tick - index_.first_tick) * tick_seconds_ : 0;
-    if (span > 0) {
-      const double mean_rate = static_cast<double>(index_.packets - 1) / span;
-      if (std::abs(mean_rate - rate_) > 0.1 * mean_rate) rate_ = mean_rate;
-      const double last_frames = static_cast<double>(index_.last_duration) * tick_seconds_ * rate_;
-      frames_ = std::lround(span * rate_) + std::max<Index>(std::lround(last_frames), 1);
-    } else if (const double stated = ratio_value(index_.entries["avg_frame_rate"]); stated > 0) {
-      rate_ = stated;
-    }
-    if (rate_ <= 0) throw InputError("{}: does not say its frame rate", path_.string());
   }
 
   /// Frames are chosen by their times, so a run that starts with a seek numbers them as a whole run would.
   /// The last frame is held for a moment, in case rounding leaves the video one short.
   [[nodiscard]] std::string filters_for(Block frames) const {
     const std::string clock =
-        index_.timed ? fmt::format("setpts=PTS-({}),fps={}", index_.first_tick, rate_) : "null";
+        stamped() ? fmt::format("setpts=PTS-({}),fps={}", index_.shown.first, rate_) : "null";
     const char* const crop =
         settings_.fit == motion::Fit::crop ? "crop='min(iw,ih/sar)':'min(ih,iw*sar)'" : "null";
     return fmt::format(
         "{},tpad=stop=1:stop_mode=clone,trim=start_{}={},{},scale={side}:{side}:flags=lanczos+accurate_rnd+"
         "full_chroma_int",
-        clock, index_.timed ? "pts" : "frame", frames.first, crop, fmt::arg("side", motion::frame_side));
+        clock, stamped() ? "pts" : "frame", frames.first, crop, fmt::arg("side", motion::frame_side));
   }
 
   Path path_;

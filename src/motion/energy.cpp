@@ -67,15 +67,17 @@ Block frames_seen(const Timing& timing, Block samples) {
   return {.first = first - window_frames(timing) / 2, .count = end - first + window_frames(timing) - 1};
 }
 
-/// What each level of red, green and blue adds to the relative luminance of an sRGB pixel.
-std::array<std::array<float, 256>, 3> luminance_shares() {
+/// What each level of red, green and blue adds to the luminance of an sRGB pixel.
+using LuminanceShares = std::array<std::array<std::int32_t, 256>, 3>;
+
+LuminanceShares luminance_shares() {
   constexpr std::array primaries{0.212671, 0.715160, 0.072169};
-  std::array<std::array<float, 256>, 3> shares{};
+  LuminanceShares shares{};
   for (int level = 0; level < 256; ++level) {
     const double coded = level / 255.0;
     const double linear = coded <= 0.04045 ? coded / 12.92 : std::pow((coded + 0.055) / 1.055, 2.4);
     for (int colour = 0; colour < 3; ++colour)
-      shares[colour][level] = static_cast<float>(primaries[colour] * linear);
+      shares[colour][level] = static_cast<std::int32_t>(primaries[colour] * linear * white_luminance);
   }
   return shares;
 }
@@ -114,14 +116,16 @@ class SpatialFilters {
   void read_line(const std::uint8_t* row) {
     for (Index lane = 0; lane < lanes; ++lane) {
       const std::uint8_t* pixel = row + lane * frame_bytes;
+#pragma GCC unroll 8
       for (Index x = 0; x < frame_side; ++x, pixel += 3)
-        line_[x * lanes + lane] = shares_[0][pixel[0]] + shares_[1][pixel[1]] + shares_[2][pixel[2]];
+        luminances_[x * lanes + lane] = shares_[0][pixel[0]] + shares_[1][pixel[1]] + shares_[2][pixel[2]];
     }
-    to_lightness(line_);
+    to_lightness(luminances_, line_.data());
   }
 
+  alignas(64) std::array<std::int32_t, frame_side * lanes> luminances_{};
   alignas(64) std::array<float, frame_side * lanes> line_{};
-  std::array<std::array<float, 256>, 3> shares_ = luminance_shares();
+  LuminanceShares shares_ = luminance_shares();
   std::vector<Taps> centres_;
   std::vector<std::pair<Index, Index>> positions_;
   MatrixF columns_;

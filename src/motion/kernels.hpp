@@ -32,8 +32,10 @@ constexpr Index kind_of(Index orientation, Index rate, bool rightwards_or_up) {
 }
 constexpr Index plain_kind_of(Index rate) { return 5 * orientation_count + rate; }
 
-/// Turns relative luminance into CIE L*, in place. The count is a multiple of `lanes`.
-void to_lightness(std::span<float> values);
+inline constexpr std::int32_t white_luminance = 1 << 30;
+
+/// Turns luminances into CIE L*. Their number is a multiple of `lanes`.
+void to_lightness(std::span<const std::int32_t> luminances, float* out);
 
 /// Filters one line of pixels at each centre. Wave w of centre c goes to out + (c * wave_count + w) * stride.
 void filter_across(const float* line, std::span<const Taps> centres, float* out, Index stride);

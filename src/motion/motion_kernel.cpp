@@ -16,6 +16,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::CappedTag<float, lanes>;
 using Pack = hn::Vec<Floats>;
 constexpr Floats floats;
+constexpr hn::RebindToSigned<Floats> integers;
 constexpr Index pack_size = hn::MaxLanes(floats);
 /// Two packs at a time give five waves enough independent sums to hide the latency of a multiply-add.
 constexpr Index packs = pack_size < lanes ? 2 : 1;
@@ -41,28 +42,44 @@ HWY_INLINE void weighted_sums(const float* in, Index step, const Taps& taps, flo
   }
 }
 
-/// Newton's method for x^(-1/3), which needs no division, from a guess made of the exponent's bits.
-HWY_INLINE Pack cube_root(Pack x) {
-  const hn::RebindToSigned<Floats> integers;
-  const Pack third = hn::Set(floats, 1.0F / 3);
-  const Pack bits = hn::ConvertTo(floats, hn::BitCast(integers, x));
-  Pack inverse = hn::BitCast(
-      floats, hn::ConvertTo(integers, hn::NegMulAdd(bits, third, hn::Set(floats, 0x1.5288cp30F))));
-  for (int step = 0; step < 3; ++step) {
-    const Pack error = hn::NegMulAdd(hn::Mul(x, inverse), hn::Mul(inverse, inverse), hn::Set(floats, 1.0F));
-    inverse = hn::MulAdd(hn::Mul(inverse, third), error, inverse);
-  }
-  return hn::Mul(hn::Mul(x, inverse), inverse);
+/// A guess at x^(-1/3), good to 4%, from the bits of x: a third of them is 1/4 + 1/16 + 1/64 + ...
+HWY_INLINE Pack rough_inverse_cube_root(Pack x) {
+  auto third = hn::ShiftRight<2>(hn::BitCast(integers, x));
+  third = hn::Add(third, hn::ShiftRight<2>(third));
+  third = hn::Add(third, hn::ShiftRight<4>(third));
+  third = hn::Add(third, hn::ShiftRight<8>(third));
+  return hn::BitCast(floats, hn::Sub(hn::Set(integers, 0x54a21d2a), third));
 }
 
-void to_lightness(std::span<float> values) {
-  const Pack knee = hn::Set(floats, 216.0F / 24389);
-  for (float* at = values.data(); at < values.data() + values.size(); at += pack_size) {
-    const Pack luminance = hn::LoadU(floats, at);
-    const Pack bright =
-        hn::MulSub(cube_root(hn::Max(luminance, knee)), hn::Set(floats, 116.0F), hn::Set(floats, 16.0F));
-    const Pack dark = hn::Mul(luminance, hn::Set(floats, 24389.0F / 27));
-    hn::StoreU(hn::IfThenElse(hn::Gt(luminance, knee), bright, dark), floats, at);
+/// How far x r^3 falls short of 1.
+HWY_INLINE Pack shortfall(Pack x, Pack r) {
+  return hn::NegMulAdd(hn::Mul(x, r), hn::Mul(r, r), hn::Set(floats, 1.0F));
+}
+
+/// The cube root takes two corrections by the binomial series and no division. Each has a loop of its own,
+/// as one long chain of dependent steps would leave the processor waiting.
+void to_lightness(std::span<const std::int32_t> luminances, float* out) {
+  const auto constant = [](float value) { return hn::Set(floats, value); };
+  const auto luminance_at = [&](std::size_t at) {
+    return hn::Mul(hn::ConvertTo(floats, hn::LoadU(integers, &luminances[at])),
+                   constant(1.0F / white_luminance));
+  };
+  const Pack knee = constant(216.0F / 24389);
+  for (std::size_t at = 0; at < luminances.size(); at += pack_size) {
+    const Pack x = hn::Max(luminance_at(at), knee);
+    const Pack rough = rough_inverse_cube_root(x);
+    const Pack error = shortfall(x, rough);
+    const Pack series = hn::MulAdd(error, constant(2.0F / 9), constant(1.0F / 3));
+    hn::StoreU(hn::MulAdd(hn::Mul(rough, error), series, rough), floats, out + at);
+  }
+  for (std::size_t at = 0; at < luminances.size(); at += pack_size) {
+    const Pack x = luminance_at(at);
+    const Pack inverse = hn::LoadU(floats, out + at);
+    const Pack root = hn::Mul(hn::Mul(x, inverse), inverse);
+    const Pack factor = hn::MulAdd(shortfall(x, inverse), constant(116.0F * 2 / 3), constant(116));
+    const Pack bright = hn::MulSub(root, factor, constant(16));
+    hn::StoreU(hn::IfThenElse(hn::Gt(x, knee), bright, hn::Mul(x, constant(24389.0F / 27))), floats,
+               out + at);
   }
 }
 
@@ -144,14 +161,14 @@ template <Index count, class Tag>
 HWY_INLINE void blend_packs(Tag tag, const std::uint8_t* rows, std::span<const float> weights,
                             std::span<std::uint8_t> out, Index at) {
   const hn::Rebind<std::uint8_t, Tag> bytes;
-  const hn::RebindToSigned<Tag> integers;
+  const hn::RebindToSigned<Tag> widened;
   constexpr Index size = hn::MaxLanes(tag);
   std::array<hn::Vec<Tag>, count> sums;
   sums.fill(hn::Zero(tag));
   for (const float weight : weights) {
     for (Index pack = 0; pack < count; ++pack) {
       const auto levels =
-          hn::ConvertTo(tag, hn::PromoteTo(integers, hn::LoadU(bytes, rows + at + pack * size)));
+          hn::ConvertTo(tag, hn::PromoteTo(widened, hn::LoadU(bytes, rows + at + pack * size)));
       sums[pack] = hn::MulAdd(levels, hn::Set(tag, weight), sums[pack]);
     }
     rows += out.size();
@@ -179,7 +196,9 @@ HWY_EXPORT(filter_down);
 HWY_EXPORT(log_energies);
 HWY_EXPORT(blend_rows);
 
-void to_lightness(std::span<float> values) { HWY_DYNAMIC_DISPATCH(to_lightness)(values); }
+void to_lightness(std::span<const std::int32_t> luminances, float* out) {
+  HWY_DYNAMIC_DISPATCH(to_lightness)(luminances, out);
+}
 
 void filter_across(const float* line, std::span<const Taps> centres, float* out, Index stride) {
   HWY_DYNAMIC_DISPATCH(filter_across)(line, centres, out, stride);
