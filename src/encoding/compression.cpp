@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "encoding/folds.hpp"
+#include "encoding/kernels.hpp"
 #include "semcortex/encoding/runs.hpp"
 
 namespace semcortex::encoding {
@@ -69,12 +70,12 @@ std::vector<Block> straight_bands(const Vector& values, std::span<const double> 
   };
   const Index rank = (values.array() > 0).count();
   std::vector<Index> lengths;
-  for (Index first = 0; first < rank; first += lengths.back()) {
-    Index count = 1;
-    while (first + count < rank && is_straight(first, count + 1)) ++count;
+  for (Index first = 0; first < values.size(); first += lengths.back()) {
+    const Index most = std::min(longest_band, (first < rank ? rank : values.size()) - first);
+    Index count = first < rank ? 1 : most;
+    while (count < most && is_straight(first, count + 1)) ++count;
     lengths.push_back(count);
   }
-  if (rank < values.size()) lengths.push_back(values.size() - rank);
   return runs_of_lengths(lengths);
 }
 

@@ -1,25 +1,17 @@
 // Cross-validation with many features. One decomposition X X' = U' S U serves every fold: with
 // G = U' diag(penalty / (s + penalty)) U, a fold's held-out residual is inverse(G_ff) (G y)_f, exactly.
 // G y is formed for a few anchor penalties, from two terms for each band of eigenvalues (compression.hpp).
+#include <utility>
+
 #include "encoding/compression.hpp"
 #include "encoding/folds.hpp"
-#include "encoding/kernels.hpp"
+#include "encoding/packing.hpp"
 #include "semcortex/numeric/products.hpp"
 
 namespace semcortex::encoding {
 namespace {
 
 constexpr double anchor_tolerance = 5e-4;
-
-void append_packed(ConstMatrixRef matrix, std::vector<float>& packed) {
-  const Index first = std::ssize(packed);
-  packed.resize(first + round_up(matrix.rows(), panel_rows) * matrix.cols());
-  for (Index row = 0; row < matrix.rows(); ++row) {
-    float* panel = &packed[first + row / panel_rows * panel_rows * matrix.cols() + row % panel_rows];
-    for (Index column = 0; column < matrix.cols(); ++column)
-      panel[column * panel_rows] = static_cast<float>(matrix(row, column));
-  }
-}
 
 /// basis diag(weights) basis', for weights that are not negative.
 Matrix weighted_gram(const Matrix& basis, const Vector& weights) {
@@ -51,26 +43,47 @@ Matrix correction(const Matrix& basis, const Vector& values, double penalty) {
   return numeric::product(numeric::inverse_of_positive_definite(identity - block / magnified), block);
 }
 
+/// The usual size of each row of G y, for white y.
+Vector residual_sizes(const Matrix& squared_basis, const Vector& values, double penalty) {
+  return (squared_basis * (penalty / (values.array() + penalty)).square().matrix()).cwiseSqrt();
+}
+
+/// Where a fold's parts start among the words of its piece. The rotation comes first.
 struct DualFold {
+  DualFold(const Block& fold_rows, Index anchors, std::span<const Block> bands)
+      : rows(fold_rows),
+        correction_words(quantised_words(rows.count, quantised_depth(rows.count))),
+        ones(rows.count * rows.count),
+        levellers(ones + rows.count),
+        basis(levellers + anchors * rows.count),
+        corrections(basis + quantised_words(2 * rows.count, quantised_depth(bands))),
+        words(corrections + anchors * correction_words) {}
+
   Block rows;
-  MatrixF rotation;
-  VectorF ones;
-  std::vector<float> basis;
-  std::vector<float> corrections;
+  Index correction_words, ones, levellers, basis, corrections, words;
+  const float* piece = nullptr;
 };
 
 class DualValidator final : public CrossValidator {
  public:
-  DualValidator(const numeric::Spectrum& spectrum, const Runs& folds, std::span<const double> penalties)
+  DualValidator(const numeric::Spectrum& spectrum, const Runs& folds, std::span<const double> penalties,
+                const Workshop& workshop)
       : values_(spectrum.values),
         penalties_(penalties.begin(), penalties.end()),
         anchors_(choose_anchors(penalties, values_[0], anchor_tolerance)),
         bands_(straight_bands(values_, anchors_.penalties)),
-        centred_values_(centred_in_bands()) {
+        centred_values_(centred_in_bands()),
+        blends_(packed(band_blends())),
+        mixtures_(packed(anchors_.mixtures)) {
     for (const double penalty : anchors_.penalties) shares_.push_back(anchor_shares(values_, penalty));
-    append_packed(band_blends(), blends_);
-    append_packed(anchors_.mixtures, mixtures_);
-    for (const Block& rows : folds) folds_.push_back(prepare(spectrum.vectors, rows));
+    std::vector<Index> bytes;
+    for (const Block& rows : folds)
+      bytes.push_back(folds_.emplace_back(rows, std::ssize(shares_), bands_).words * Index{sizeof(float)});
+    pieces_ = workshop("folds", bytes, [&](Index fold, std::span<std::byte> piece) {
+      prepare(spectrum.vectors, folds_[fold], values_in<float>(piece));
+    });
+    const auto* next = pieces_.data<float>();
+    for (DualFold& fold : folds_) fold.piece = std::exchange(next, next + fold.words);
   }
 
   [[nodiscard]] Validation validate(ConstMatrixRefF responses, ConstMatrixRefF projected,
@@ -119,34 +132,45 @@ class DualValidator final : public CrossValidator {
 
   /// With a tiny penalty and a design of low rank, G_ff is nearly singular. Rotating the fold's samples
   /// to its eigenvectors gives the tiny parts of G y rows of their own, where floats keep their precision.
-  [[nodiscard]] DualFold prepare(const Matrix& eigenvectors, const Block& rows) const {
-    const Matrix samples = eigenvectors.middleCols(rows.first, rows.count).transpose();
+  void prepare(const Matrix& eigenvectors, const DualFold& fold, float* piece) const {
+    const Index rows = fold.rows.count;
+    const Matrix samples = eigenvectors.middleCols(fold.rows.first, rows).transpose();
     const Vector weakest = anchor_curve(values_, std::ranges::min(anchors_.penalties));
     const Matrix rotation = numeric::symmetric_spectrum(weighted_gram(samples, weakest)).vectors;
+    MapOf<float>(piece, rows, rows) = rotation.cast<float>();
+    MapOf<float>(piece + fold.ones, rows, 1) = rotation.rowwise().sum().cast<float>();
     const Matrix basis = numeric::product(rotation, samples);
-    DualFold fold{rows, rotation.cast<float>(), rotation.rowwise().sum().cast<float>(), {}, {}};
-    Matrix two_terms(2 * rows.count, basis.cols());
-    for (Index row = 0; row < rows.count; ++row) {
-      two_terms.row(2 * row) = basis.row(row);
-      two_terms.row(2 * row + 1) = basis.row(row).cwiseProduct(centred_values_.transpose());
+    quantise(with_second_terms(basis), bands_, piece + fold.basis);
+    const Matrix squared_basis = basis.cwiseAbs2();
+    for (Index anchor = 0; anchor < std::ssize(shares_); ++anchor) {
+      const double penalty = anchors_.penalties[anchor];
+      const Vector sizes = residual_sizes(squared_basis, values_, penalty);
+      MapOf<float>(piece + fold.levellers + anchor * rows, rows, 1) = sizes.cwiseInverse().cast<float>();
+      quantise(Matrix(correction(basis, values_, penalty) * sizes.asDiagonal()), Runs{{0, 0, rows}},
+               piece + fold.corrections + anchor * fold.correction_words);
     }
-    append_packed(two_terms, fold.basis);
-    fold.corrections.reserve(shares_.size() * round_up(rows.count, panel_rows) * rows.count);
-    for (const double penalty : anchors_.penalties)
-      append_packed(correction(basis, values_, penalty), fold.corrections);
-    return fold;
+  }
+
+  [[nodiscard]] Matrix with_second_terms(const Matrix& basis) const {
+    Matrix terms(2 * basis.rows(), basis.cols());
+    for (Index row = 0; row < basis.rows(); ++row) {
+      terms.row(2 * row) = basis.row(row);
+      terms.row(2 * row + 1) = basis.row(row).cwiseProduct(centred_values_.transpose());
+    }
+    return terms;
   }
 
   [[nodiscard]] DualFoldView view_of(const DualFold& fold) const {
-    return {fold.rows.count,
-            bands_,
-            shares_,
-            std::ssize(penalties_),
-            fold.basis.data(),
-            blends_.data(),
-            fold.corrections.data(),
-            mixtures_.data(),
-            fold.ones.data()};
+    return {.rows = fold.rows.count,
+            .bands = bands_,
+            .anchors = shares_,
+            .penalties = std::ssize(penalties_),
+            .blends = blends_.data(),
+            .mixtures = mixtures_.data(),
+            .basis = fold.piece + fold.basis,
+            .corrections = fold.piece + fold.corrections,
+            .levellers = fold.piece + fold.levellers,
+            .ones = fold.piece + fold.ones};
   }
 
   [[nodiscard]] MatrixF predict(const std::vector<MatrixF>& of_anchors, std::span<const Index> choice) const {
@@ -163,7 +187,8 @@ class DualValidator final : public CrossValidator {
           rotated.row(row) += of_anchors[fold.rows.index]
                                   .row(anchor * rotated.rows() + row)
                                   .cwiseProduct(mixtures.row(anchor));
-      numeric::multiply(fold.rotation, rotated, rows_in(predicted, fold.rows), {.transpose_a = true});
+      numeric::multiply(ConstMapOf<float>(fold.piece, rotated.rows(), rotated.rows()), rotated,
+                        rows_in(predicted, fold.rows), {.transpose_a = true});
     }
     return predicted;
   }
@@ -173,17 +198,18 @@ class DualValidator final : public CrossValidator {
   Anchors anchors_;
   std::vector<Block> bands_;
   Vector centred_values_;
-  std::vector<AnchorShares> shares_;
   std::vector<float> blends_;
   std::vector<float> mixtures_;
+  std::vector<AnchorShares> shares_;
   std::vector<DualFold> folds_;
+  Pieces pieces_;
 };
 
 }  // namespace
 
 std::unique_ptr<CrossValidator> dual_validator(const numeric::Spectrum& spectrum, const Runs& folds,
-                                               std::span<const double> penalties) {
-  return std::make_unique<DualValidator>(spectrum, folds, penalties);
+                                               std::span<const double> penalties, const Workshop& workshop) {
+  return std::make_unique<DualValidator>(spectrum, folds, penalties, workshop);
 }
 
 }  // namespace semcortex::encoding

@@ -21,8 +21,9 @@ void FoldScorer::add(const PredictionSums& sums, double magnified_by, Index pena
 }
 
 std::unique_ptr<CrossValidator> make_cross_validator(const numeric::Spectrum& spectrum, Form form,
-                                                     const Runs& folds, std::span<const double> penalties) {
-  return form == Form::dual ? dual_validator(spectrum, folds, penalties)
+                                                     const Runs& folds, std::span<const double> penalties,
+                                                     const Workshop& workshop) {
+  return form == Form::dual ? dual_validator(spectrum, folds, penalties, workshop)
                             : primal_validator(spectrum, folds, penalties);
 }
 

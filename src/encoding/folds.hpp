@@ -8,7 +8,7 @@ namespace semcortex::encoding {
 std::unique_ptr<CrossValidator> primal_validator(const numeric::Spectrum& spectrum, const Runs& folds,
                                                  std::span<const double> penalties);
 std::unique_ptr<CrossValidator> dual_validator(const numeric::Spectrum& spectrum, const Runs& folds,
-                                               std::span<const double> penalties);
+                                               std::span<const double> penalties, const Workshop& workshop);
 
 /// Predictions shrink as 1 / penalty. They are held multiplied by this, so that their squares fit a float.
 inline double magnification(double penalty, double largest_value) { return 1 + penalty / largest_value; }

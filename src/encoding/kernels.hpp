@@ -26,23 +26,42 @@ auto strided(Dense&& dense) {
 /// A packed matrix is cut into panels of this many rows, padded with zeros and each stored by columns.
 inline constexpr Index panel_rows = 6;
 
+/// A quantised matrix is packed likewise, but its columns are cut into segments. Each row of a segment is
+/// scaled to this norm and rounded, so that no sum of products can overflow 32 bits. It takes one word for
+/// each pair of 16-bit integers, and then one for the scale that undoes this.
+inline constexpr float quantised_norm = 32767;
+
+/// A longer band of eigenvalues would be rounded too coarsely.
+inline constexpr Index longest_band = 256;
+
+constexpr Index quantised_depth(Index columns) { return divide_up(columns, 2) + 1; }
+
+constexpr Index quantised_depth(std::span<const Block> segments) {
+  Index depth = 0;
+  for (const Block& segment : segments) depth += quantised_depth(segment.count);
+  return depth;
+}
+
+constexpr Index quantised_words(Index rows, Index depth) { return round_up(rows, panel_rows) * depth; }
+
 /// From an anchor's blend b of the bands and the responses y: residual = y_share * y + b_share * b is
 /// G y, and fitted, likewise, is the magnified y - G y.
 struct AnchorShares {
   float residual_y, residual_b, fitted_y, fitted_b;
 };
 
-/// One fold of the dual form (see dual_folds.cpp). Pointers are to packed matrices.
+/// One fold of the dual form (see dual_folds.cpp).
 struct DualFoldView {
   Index rows = 0;
   std::span<const Block> bands;
   std::span<const AnchorShares> anchors;
   Index penalties = 0;
-  const float* basis = nullptr;        ///< Two rows a sample, the second times the centred eigenvalues.
-  const float* blends = nullptr;       ///< Anchors, then the responses, x two terms a band.
-  const float* corrections = nullptr;  ///< For each anchor, rows x rows.
-  const float* mixtures = nullptr;     ///< Penalties x anchors.
-  const float* ones = nullptr;         ///< Not packed: a constant, in the fold's rotated samples.
+  const float* blends = nullptr;       ///< Packed: anchors, then the responses, x two terms a band.
+  const float* mixtures = nullptr;     ///< Packed: penalties x anchors.
+  const float* basis = nullptr;        ///< Quantised by band: two rows a sample, the second times the slope.
+  const float* corrections = nullptr;  ///< Quantised: for each anchor, rows x rows.
+  const float* levellers = nullptr;    ///< Anchors x rows: what brings the rows of a residual to one size.
+  const float* ones = nullptr;         ///< A constant, in the fold's rotated samples.
 };
 
 /// `sums` gets three rows a penalty: of p, p squared and p times y. `predictions`, unless it has no rows,

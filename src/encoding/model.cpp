@@ -31,15 +31,15 @@ std::vector<double> default_penalties(const Vector& eigenvalues) {
   return logarithmic_grid(median / 100, eigenvalues[0] * 100, default_penalty_count);
 }
 
-Model::Model(const Design& design, const Vector& emphasis, const ProblemSize& size)
-    : design_(&design),
+Model::Model(const Design& design, const Vector& emphasis, const ProblemSize& size, Workshop workshop)
+    : workshop_(std::move(workshop)),
       folds_(size.folds),
       form_(cheaper_form(size)),
       column_scale_(emphasis(design.space_of_column).cwiseSqrt().transpose()) {
   const Matrix emphasised = emphasis.isOnes() ? Matrix() : design.train * column_scale_.asDiagonal();
   const Matrix& train = emphasis.isOnes() ? design.train : emphasised;
-  spectrum_ = design_spectrum(train, form_);
-  ridge_ = std::make_unique<Ridge>(train, spectrum_);
+  spectrum_ = design_spectrum(train, form_, workshop_);
+  ridge_ = std::make_unique<Ridge>(train, spectrum_, workshop_);
   if (!splits_predictions(design)) return;
   for (const Index space : design.modelled_spaces) {
     const std::vector<Index> columns = design.columns_of(space);
@@ -56,7 +56,7 @@ bool Model::splits_predictions(const Design& design) {
 void Model::set_penalties(std::vector<double> penalties) {
   penalties_ = std::move(penalties);
   validator_.reset();
-  validator_ = make_cross_validator(spectrum_, form_, folds_, penalties_);
+  validator_ = make_cross_validator(spectrum_, form_, folds_, penalties_, workshop_);
 }
 
 FoldScores Model::scores(ConstMatrixRefF responses) const {
@@ -64,9 +64,21 @@ FoldScores Model::scores(ConstMatrixRefF responses) const {
 }
 
 Model::Fit Model::fit(ConstMatrixRefF responses, Score score) const {
+  return fit_choosing(responses,
+                      [&](const FoldScores& scores) { return best_rows(scores_by(score, scores)); });
+}
+
+Model::Fit Model::fit_with(ConstMatrixRefF responses, const Vector& penalty) const {
+  std::vector<Index> choice(penalty.size());
+  for (Index voxel = 0; voxel < penalty.size(); ++voxel)
+    (as_vector(penalties_).array() / penalty[voxel]).log().abs().minCoeff(&choice[voxel]);
+  return fit_choosing(responses, [&](const FoldScores& /*scores*/) { return choice; });
+}
+
+Model::Fit Model::fit_choosing(ConstMatrixRefF responses, const Chooser& choose) const {
   const MatrixF projected = ridge_->project(responses);
   const Validation validation = validator_->validate(responses, projected, !space_maps_.empty());
-  const std::vector<Index> choice = best_rows(scores_by(score, validation.scores));
+  const std::vector<Index> choice = choose(validation.scores);
   Fit fit{{}, as_vector(penalties_)(choice), VectorF(responses.cols()), {}};
   for (Index voxel = 0; voxel < responses.cols(); ++voxel)
     fit.cv_r[voxel] = static_cast<float>(validation.scores.r(choice[voxel], voxel));

@@ -84,12 +84,7 @@ void z_score(MatrixRefF run) {
   to_unit_variance(run, Row::Zero(run.cols()));
 }
 
-MatrixF confound_basis(Matrix confounds, Index window) {
-  for (auto column : confounds.colwise()) {
-    const auto missing = column.array().isNaN().eval();
-    const auto known = static_cast<double>(std::max<Index>(1, (!missing).count()));
-    column = missing.select(0.0, column.array() - missing.select(0.0, column.array()).sum() / known);
-  }
+MatrixF confound_basis(const Matrix& confounds, Index window) {
   MatrixF standard = confounds.cast<float>();
   clean_run(standard, window, nullptr);
   const std::vector<Index> varying = usable_voxels(standard);

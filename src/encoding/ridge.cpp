@@ -37,6 +37,20 @@ double dual_cost(const Sides& s) {
          s.voxels * s.samples * per_sample;
 }
 
+/// Stored as the values and then the vectors.
+numeric::Spectrum spectrum_of_samples(ConstMatrixRef design, const Workshop& workshop) {
+  const Index side = design.rows();
+  const Pieces stored = workshop(
+      "decomposition", {(side + 1) * side * Index{sizeof(double)}},
+      [&](Index /*piece*/, std::span<std::byte> piece) {
+        const numeric::Spectrum spectrum = numeric::symmetric_spectrum(numeric::gram_of_rows(design));
+        MapOf<double>(values_in<double>(piece), side + 1, side) << spectrum.values.transpose(),
+            spectrum.vectors;
+      });
+  const ConstMapOf<double> both(stored.data<double>(), side + 1, side);
+  return {both.row(0).transpose(), both.bottomRows(side)};
+}
+
 }  // namespace
 
 Form cheaper_form(const ProblemSize& size) {
@@ -58,9 +72,10 @@ Index discard_null_values(Vector& values, double largest) {
   return (values.array() > 0).count();
 }
 
-numeric::Spectrum design_spectrum(ConstMatrixRef design, Form form) {
-  numeric::Spectrum spectrum = numeric::symmetric_spectrum(
-      form == Form::dual ? numeric::gram_of_rows(design) : numeric::gram_of_columns(design));
+numeric::Spectrum design_spectrum(ConstMatrixRef design, Form form, const Workshop& workshop) {
+  numeric::Spectrum spectrum = form == Form::dual
+                                   ? spectrum_of_samples(design, workshop)
+                                   : numeric::symmetric_spectrum(numeric::gram_of_columns(design));
   const Index rank = discard_null_values(spectrum.values, spectrum.values[0]);
   if (rank == 0) throw InputError("no feature varies over the training samples");
   if (form == Form::dual) return spectrum;
@@ -69,18 +84,21 @@ numeric::Spectrum design_spectrum(ConstMatrixRef design, Form form) {
   return {values, numeric::product(scaled, design, {.transpose_b = true})};
 }
 
-Ridge::Ridge(ConstMatrixRef design, const numeric::Spectrum& spectrum)
+Ridge::Ridge(ConstMatrixRef design, const numeric::Spectrum& spectrum, const Workshop& workshop)
     : values_(spectrum.values.head((spectrum.values.array() > 0).count())),
       eigenvectors_(spectrum.vectors.cast<float>()),
-      directions_(values_.size(), design.cols()) {
-  constexpr Index stretch = 1024;
-  const Vector scale = values_.cwiseSqrt().cwiseInverse();
-  for (Index index = 0; index < divide_up(design.cols(), stretch); ++index) {
-    const Block columns = block_at(index, stretch, design.cols());
-    const Matrix part = numeric::product(spectrum.vectors.topRows(values_.size()),
-                                         design.middleCols(columns.first, columns.count));
-    directions_.middleCols(columns.first, columns.count) = (scale.asDiagonal() * part).cast<float>();
-  }
+      columns_(design.cols()) {
+  const Index rank = values_.size();
+  const Index stretch = divide_up(rank, 2 * divide_up(rank, 1024));
+  std::vector<Index> bytes(divide_up(rank, stretch));
+  for (Index index = 0; index < std::ssize(bytes); ++index)
+    bytes[index] = block_at(index, stretch, rank).count * columns_ * Index{sizeof(float)};
+  directions_ = workshop("directions", bytes, [&](Index index, std::span<std::byte> piece) {
+    const Block rows = block_at(index, stretch, rank);
+    const Vector scale = rows_in(values_, rows).cwiseSqrt().cwiseInverse();
+    MapOf<float>(values_in<float>(piece), rows.count, columns_) =
+        (scale.asDiagonal() * numeric::product(rows_in(spectrum.vectors, rows), design)).cast<float>();
+  });
 }
 
 Ridge::Ridge(ConstMatrixRef design)
@@ -103,7 +121,7 @@ MatrixF Ridge::shrink(ConstMatrixRefF projected, std::span<const double> penalti
 }
 
 MatrixF Ridge::expand(ConstMatrixRefF shrunk) const {
-  return numeric::product(shrunk, directions_, {.transpose_a = true});
+  return numeric::product(shrunk, directions(), {.transpose_a = true});
 }
 
 }  // namespace semcortex::encoding

@@ -33,6 +33,7 @@ class CrossValidator {
 
 /// `spectrum` is `design_spectrum` in the same form.
 std::unique_ptr<CrossValidator> make_cross_validator(const numeric::Spectrum& spectrum, Form form,
-                                                     const Runs& folds, std::span<const double> penalties);
+                                                     const Runs& folds, std::span<const double> penalties,
+                                                     const Workshop& workshop = make_here);
 
 }  // namespace semcortex::encoding

@@ -26,8 +26,7 @@ inline const Matrix& scores_by(Score score, const FoldScores& scores) {
 /// A decomposed design, in which space j has the penalty divided by `emphasis[j]`.
 class Model {
  public:
-  /// `design` must outlive the model.
-  Model(const Design& design, const Vector& emphasis, const ProblemSize& size);
+  Model(const Design& design, const Vector& emphasis, const ProblemSize& size, Workshop workshop = make_here);
 
   [[nodiscard]] const Vector& eigenvalues() const { return spectrum_.values; }
 
@@ -48,6 +47,9 @@ class Model {
   /// Gives each voxel its best penalty, the smallest among equals.
   [[nodiscard]] Fit fit(ConstMatrixRefF responses, Score score) const;
 
+  /// Gives each voxel its entry of `penalty`, which must be on the grid.
+  [[nodiscard]] Fit fit_with(ConstMatrixRefF responses, const Vector& penalty) const;
+
   /// Whether cv_r needs the folds' predictions space by space, and so is not that of `scores`.
   [[nodiscard]] static bool splits_predictions(const Design& design);
 
@@ -55,11 +57,13 @@ class Model {
   [[nodiscard]] MatrixF weights(ConstMatrixRefF responses, std::span<const double> penalties) const;
 
  private:
+  using Chooser = std::function<std::vector<Index>(const FoldScores&)>;
+  [[nodiscard]] Fit fit_choosing(ConstMatrixRefF responses, const Chooser& choose) const;
   [[nodiscard]] MatrixF weights_from(const MatrixF& projected, std::span<const double> penalties) const;
   void add_split_scores(ConstMatrixRefF responses, const MatrixF& projected, const MatrixF& held_out,
                         Fit& fit) const;
 
-  const Design* design_;
+  Workshop workshop_;
   Runs folds_;
   Form form_;
   Eigen::RowVectorXd column_scale_;

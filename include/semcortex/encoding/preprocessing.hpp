@@ -16,9 +16,9 @@ void subtract_running_median(MatrixRefF run, Index window);
 /// Gives each column mean 0 and variance 1. A constant or non-finite column becomes NaN.
 void z_score(MatrixRefF run);
 
-/// Orthonormal rows that span the centred columns of `confounds`, in which a NaN stands for the mean.
+/// Orthonormal rows that span the centred columns of `confounds`.
 /// The confounds lose their drift as the responses do, since it would otherwise come back with them.
-MatrixF confound_basis(Matrix confounds, Index window);
+MatrixF confound_basis(const Matrix& confounds, Index window);
 
 /// What is done to every run of a series.
 struct Cleaning {

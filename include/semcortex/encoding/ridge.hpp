@@ -4,6 +4,7 @@
 
 #include "semcortex/core/matrix.hpp"
 #include "semcortex/encoding/runs.hpp"
+#include "semcortex/encoding/workshop.hpp"
 #include "semcortex/numeric/decompositions.hpp"
 
 namespace semcortex::encoding {
@@ -26,7 +27,7 @@ Index solver_bytes(const ProblemSize& size);
 
 /// The eigenvalues of X X' for the design X, and their vectors over the samples. Values that are rounding
 /// error are exactly zero: the dual form keeps their vectors, and the primal form drops them.
-numeric::Spectrum design_spectrum(ConstMatrixRef design, Form form);
+numeric::Spectrum design_spectrum(ConstMatrixRef design, Form form, const Workshop& workshop = make_here);
 
 /// Sets to zero the eigenvalues that are rounding error beside `largest`, and counts the others.
 Index discard_null_values(Vector& values, double largest);
@@ -34,7 +35,7 @@ Index discard_null_values(Vector& values, double largest);
 /// Minimises |y - Xw|^2 + penalty |w|^2, with no intercept, for each column y of samples x voxels.
 class Ridge {
  public:
-  Ridge(ConstMatrixRef design, const numeric::Spectrum& spectrum);
+  Ridge(ConstMatrixRef design, const numeric::Spectrum& spectrum, const Workshop& workshop = make_here);
   /// In whichever form has the smaller decomposition.
   explicit Ridge(ConstMatrixRef design);
 
@@ -49,12 +50,15 @@ class Ridge {
 
   [[nodiscard]] const MatrixF& eigenvectors() const { return eigenvectors_; }
   /// The right singular vectors: rank x columns.
-  [[nodiscard]] const MatrixF& directions() const { return directions_; }
+  [[nodiscard]] ConstMapOf<float> directions() const {
+    return {directions_.data<float>(), values_.size(), columns_};
+  }
 
  private:
   Vector values_;
   MatrixF eigenvectors_;
-  MatrixF directions_;
+  Index columns_;
+  Pieces directions_;
 };
 
 }  // namespace semcortex::encoding
