@@ -12,9 +12,8 @@ namespace {
 using Count =
     boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
 
-template <class T>
-std::vector<T> convolved(const std::vector<T>& left, const std::vector<T>& right) {
-  std::vector<T> result(left.size() + right.size() - 1);
+std::vector<Count> convolved(const std::vector<Count>& left, const std::vector<Count>& right) {
+  std::vector<Count> result(left.size() + right.size() - 1);
   for (std::size_t i = 0; i < left.size(); ++i)
     for (std::size_t j = 0; j < right.size(); ++j) result[i + j] += left[i] * right[j];
   return result;
@@ -38,8 +37,9 @@ double ratio_of_counts(const Count& part, const Count& whole) {
                     -static_cast<int>(shift));
 }
 
-/// Element k: the chance of exactly k matches.
-std::vector<double> match_distribution(std::span<const Index> class_sizes) {
+}  // namespace
+
+double chance_of_matches(std::span<const Index> class_sizes, Index matches) {
   std::vector<Count> counts = rook_numbers(class_sizes);
   const Index size = std::ssize(counts) - 1;
   Count orders = 1;
@@ -47,26 +47,7 @@ std::vector<double> match_distribution(std::span<const Index> class_sizes) {
   // Putting x - 1 for x turns the polynomial of "these k match" into that of "exactly k match".
   for (Index first = 0; first < size; ++first)
     for (Index k = size - 1; k >= first; --k) counts[k] -= counts[k + 1];
-  std::vector<double> chances(counts.size());
-  for (Index k = 0; k <= size; ++k) chances[k] = ratio_of_counts(counts[k], orders);
-  return chances;
-}
-
-double chance_from(const std::vector<double>& chances, Index least) {
-  return least == 0 ? 1.0 : std::min(1.0, std::accumulate(chances.begin() + least, chances.end(), 0.0));
-}
-
-}  // namespace
-
-double chance_of_matches(std::span<const Index> class_sizes, Index matches) {
-  return chance_from(match_distribution(class_sizes), matches);
-}
-
-double chance_of_fixed_points(Index size, Index matches, Index repeats) {
-  const std::vector<double> one = match_distribution(std::vector<Index>(size, 1));
-  std::vector<double> total{1.0};
-  for (Index repeat = 0; repeat < repeats; ++repeat) total = convolved(total, one);
-  return chance_from(total, matches);
+  return ratio_of_counts(std::accumulate(counts.begin() + matches, counts.end(), Count(0)), orders);
 }
 
 }  // namespace semcortex::stats

@@ -10,7 +10,4 @@ namespace semcortex::stats {
 /// With classes of one item each, that is the upper tail of the number of fixed points.
 double chance_of_matches(std::span<const Index> class_sizes, Index matches);
 
-/// The same for the fixed points of `repeats` independent permutations of `size` items, added up.
-double chance_of_fixed_points(Index size, Index matches, Index repeats = 1);
-
 }  // namespace semcortex::stats

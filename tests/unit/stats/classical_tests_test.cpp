@@ -45,10 +45,8 @@ TEST(ClassicalTests, SpearmanTest) {
 TEST(Matches, FixedPointsOfTenItems) {
   const std::vector<double> orders{291394, 68914, 13264, 2176, 286, 46, 1, 1};
   for (Index right = 3; right <= 10; ++right)
-    EXPECT_NEAR(chance_of_fixed_points(10, right) * 3628800, orders[right - 3], 1e-6);
-  EXPECT_NEAR(std::log(chance_of_fixed_points(51, 51)), -std::lgamma(52), 1e-9);
-  // Three items give 0, 1 or 3 in 2, 3 and 1 of 6 orders, so two draws reach 4 in 3 + 3 + 1 of 36.
-  EXPECT_NEAR(chance_of_fixed_points(3, 4, 2), 7.0 / 36, 1e-15);
+    EXPECT_NEAR(chance_of_matches(std::vector<Index>(10, 1), right) * 3628800, orders[right - 3], 1e-6);
+  EXPECT_NEAR(std::log(chance_of_matches(std::vector<Index>(51, 1), 51)), -std::lgamma(52), 1e-9);
 }
 
 TEST(Matches, ClassesAgreeWithEnumeration) {

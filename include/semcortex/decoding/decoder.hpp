@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "semcortex/core/random.hpp"
+#include "semcortex/decoding/exact.hpp"
+
+namespace semcortex::decoding {
+
+/// How a labelling compares with the truth, and the exact chance that a random one does as well.
+struct Accuracy {
+  Index correct = 0;
+  double p = 1;
+};
+
+/// An item is right if its label is of its own class. One in no class (-1), and every one if `class_of` is
+/// empty, is a class of its own.
+Accuracy accuracy_of(const Labelling& decoded, std::span<const Index> class_of = {});
+
+/// A problem whose brain items are in a random order while it is searched, so that neither ties nor starting
+/// points can leak the answer. The searches are in pieces that can be computed in any order.
+class Decoder {
+ public:
+  /// In `pairings`, brain item i truly has label i. `number` tells a job's decoders apart.
+  Decoder(std::span<const Pairing> pairings, std::uint64_t seed, Index number);
+
+  [[nodiscard]] double true_score() const { return true_score_; }
+  [[nodiscard]] double twin_labellings() const { return decoding::twin_labellings(problem_); }
+
+  /// The best of some starts of tabu search: on the problem itself if `null` is 0, and otherwise on that
+  /// null.
+  Solution search(Index null, Block starts, Index steps);
+
+  /// See ExactSearch::search.
+  Solution prove(Index branch, double known_score);
+
+ private:
+  [[nodiscard]] Solution unscrambled(Solution solution) const;
+
+  std::uint64_t seed_;
+  Problem problem_;
+  double true_score_;
+  std::vector<Index> order_;
+  Index last_null_ = 0;
+  Problem null_;
+  std::unique_ptr<ExactSearch> exact_;
+};
+
+/// The chance of a best score as high as `scores[0]`, where the others are those of the nulls.
+double p_against_nulls(std::span<const double> scores);
+
+}  // namespace semcortex::decoding
