@@ -1,0 +1,144 @@
+#include "semcortex/rsa/level.hpp"
+
+#include "semcortex/rsa/bootstrap.hpp"
+#include "semcortex/rsa/pairs.hpp"
+#include "semcortex/stats/classical_tests.hpp"
+
+namespace semcortex::rsa {
+namespace {
+
+/// The comparison that orders shuffles in the same way and is the easiest to get exact. A cosine is mostly
+/// the product of two means, which no shuffle changes but which would use up a float's digits.
+Comparison for_shuffles(Comparison how, const Question& question) {
+  if (how == Comparison::rho_a) return Comparison::spearman;
+  if (question.kind == Question::Kind::partial) return how;
+  if (how == Comparison::cosine) return Comparison::pearson;
+  return how == Comparison::whitened_cosine ? Comparison::whitened_pearson : how;
+}
+
+bool has_exact_null(const Question& question, const ModelTest& test) {
+  return test.comparer().how() == Comparison::spearman && question.kind != Question::Kind::partial;
+}
+
+Vector centred_for_regression(Vector rdm, bool is_correlation) {
+  if (is_correlation) rdm = rdm.unaryExpr([](double distance) { return -stats::fisher_z(1 - distance); });
+  return rdm.array() - rdm.mean();
+}
+
+}  // namespace
+
+std::vector<Question> list_questions(Index models, bool partial, bool residuals) {
+  std::vector<Question> questions;
+  for (const Index model : sequence(models)) questions.push_back({Question::Kind::plain, model});
+  for (const Index model : sequence(partial ? models : 0))
+    questions.push_back({Question::Kind::partial, model});
+  for (const Index removed : sequence(residuals ? models : 0))
+    for (const Index model : sequence(models))
+      if (model != removed) questions.push_back({Question::Kind::residual, model, removed});
+  return questions;
+}
+
+Matrix LevelRdms::with_group(Index cell) const {
+  Matrix rows = Matrix::Zero(subjects() + 1, pairs());
+  rows.topRows(subjects()) = of_cell(cell);
+  for (Index subject = 0; subject < subjects(); ++subject) rows.row(subjects()) += rows.row(subject);
+  rows.row(subjects()) /= static_cast<double>(subjects());
+  return rows;
+}
+
+Level::Level(LevelRdms rdms, Comparison how, std::vector<Question> questions)
+    : rdms_(std::move(rdms)),
+      comparer_(how, condition_count(rdms_.pairs())),
+      questions_(std::move(questions)) {
+  for (const Question& question : questions_) tests_.push_back(test_for(question, how));
+}
+
+ModelTest Level::test_for(const Question& question, Comparison how) const {
+  std::vector<Vector> controls;
+  for (Index other = 0; other < std::ssize(rdms_.models); ++other)
+    if (question.kind == Question::Kind::partial && other != question.model)
+      controls.push_back(rdms_.models[other]);
+  return {Comparer(how, condition_count(rdms_.pairs())), values_of(rdms_.models[question.model]), controls};
+}
+
+Matrix Level::brains_for(const Question& question, Index cell) const {
+  Matrix brains = rdms_.with_group(cell);
+  if (question.kind != Question::Kind::residual) return brains;
+  const Vector removed =
+      centred_for_regression(rdms_.models[question.removed], rdms_.models_are_correlations[question.removed])
+          .normalized();
+  for (auto row : brains.rowwise()) {
+    const Vector brain = centred_for_regression(row, rdms_.brains_are_correlations);
+    row = brain - brain.dot(removed) * removed;
+    if (row.norm() < 1e-7 * brain.norm()) row.setConstant(not_a_number);
+  }
+  return brains;
+}
+
+Matrix Level::observe(Index cell) const {
+  Matrix values(std::ssize(questions_), rdms_.subjects() + 1);
+  std::vector<Vector> prepared(values.cols());
+  for (Index index = 0; index < values.rows(); ++index) {
+    if (index == 0 || questions_[index].removed != questions_[index - 1].removed) {
+      const Matrix brains = brains_for(questions_[index], cell);
+      for (Index row = 0; row < brains.rows(); ++row) prepared[row] = comparer_.prepare(row_of(brains, row));
+    }
+    for (Index row = 0; row < values.cols(); ++row)
+      values(index, row) = tests_[index].observed(tests_[index].brain_side(prepared[row]));
+  }
+  return values;
+}
+
+void Level::make_ready(Question question, Block cells, const ModelTest& test) {
+  if (question.kind != Question::Kind::partial) question.model = 0;  // The brains' side is the same for all.
+  if (ready_.first_cell == cells.first && ready_.question == question) return;
+  const Index per_cell = rdms_.subjects() + 1;
+  ready_ = {cells.first, question, {}, {}};
+  if (has_exact_null(question, test))
+    ready_.ranks.emplace(cells.count * per_cell, condition_count(rdms_.pairs()));
+  else
+    ready_.rows.resize(cells.count * per_cell, rdms_.pairs());
+  for (Index cell = 0; cell < cells.count; ++cell) {
+    const Matrix brains = brains_for(question, cells.first + cell);
+    for (Index row = 0; row < per_cell; ++row) {
+      if (ready_.ranks)
+        ready_.ranks->set(cell * per_cell + row, row_of(brains, row));
+      else
+        ready_.rows.row(cell * per_cell + row) =
+            test.brain_side(test.comparer().prepare(row_of(brains, row))).cast<float>();
+    }
+  }
+}
+
+void Level::tally(Index question, Block cells, const Shuffles& shuffles, Block range,
+                  std::span<std::int64_t> at_least) {
+  const Question& asked = questions_[question];
+  const ModelTest test = test_for(asked, for_shuffles(comparer_.how(), asked));
+  make_ready(asked, cells, test);
+  if (ready_.ranks) {
+    RankedRdms model(1, shuffles.conditions());
+    model.set(0, values_of(rdms_.models[asked.model]));
+    std::vector<double> unused_maxima(range.count);
+    return tally_shuffles(*ready_.ranks, model, 0, shuffles, range, at_least, unused_maxima);
+  }
+  const MatrixF null = test.shuffled(ready_.rows, test.model_side(shuffles, range));
+  for (Index row = 0; row < null.rows(); ++row) {
+    const auto observed = static_cast<float>(test.observed(ready_.rows.row(row).cast<double>()));
+    at_least[row] += (null.row(row).array() >= observed - ModelTest::tie_margin).count();
+  }
+}
+
+MatrixF Level::resample(Block samples, std::uint64_t seed) const {
+  std::vector<BootstrapSample> drawn;
+  for (Index sample = samples.first; sample < samples.end(); ++sample)
+    drawn.emplace_back(comparer_.how(), rdms_.subjects(), rdms_.models, Random(seed, "bootstrap", sample));
+  const Index models = std::ssize(rdms_.models);
+  MatrixF values(samples.count, rdms_.cells() * models);
+  for (Index cell = 0; cell < rdms_.cells(); ++cell)
+    for (Index sample = 0; sample < samples.count; ++sample)
+      values.row(sample).segment(cell * models, models) =
+          drawn[sample].compare(rdms_.of_cell(cell)).cast<float>();
+  return values;
+}
+
+}  // namespace semcortex::rsa
