@@ -1,1 +1,9 @@
-# The program is added with the runner.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+get_property(modules GLOBAL PROPERTY SEMCORTEX_MODULES)
+add_executable(semcortex ${sources})
+target_link_libraries(semcortex PRIVATE ${modules})
+semcortex_compile_source(semcortex)
+set_target_properties(semcortex PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/semcortex)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/presets ${PROJECT_BINARY_DIR}/share/semcortex/presets SYMBOLIC)

@@ -1,7 +1,9 @@
 find_package(PkgConfig REQUIRED)
 
 function(semcortex_compile_source target)
+  # GCC 12 warns falsely of overlap in "text" + std::string (its bug 105329).
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno
+                                           $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
                                            $<$<BOOL:${SEMCORTEX_WERROR}>:-Werror>)
 endfunction()
 

@@ -13,3 +13,7 @@ foreach(folder IN LISTS folders)
     add_test(NAME ${module} COMMAND test_${module} --gtest_brief=1)
   endif()
 endforeach()
+
+add_executable(toy_job mpi/toy_job.cpp)
+target_link_libraries(toy_job PRIVATE semcortex::job)
+target_compile_options(toy_job PRIVATE -O0)

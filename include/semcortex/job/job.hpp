@@ -37,6 +37,14 @@ class Job {
   /// Adds a file to the digests. Files that options name are added already.
   void input(const io::Path& file);
 
+  /// Adds inputs that the command has digested itself, such as the images of a folder.
+  void input(const std::string& label, std::uint64_t digest);
+
+  /// Shares out a quick look at each of `items` inputs, without a checkpoint, and gives every rank all the
+  /// answers (any bytes; see core/packing.hpp). It works before `begin`, and spares each rank opening every
+  /// file.
+  std::vector<std::string> survey(Index items, const std::function<std::string(Index)>& look);
+
   /// A line for --check and for "sizes" in summary.json, such as ("spheres", 20000).
   void size(const std::string& label, Index count);
 

@@ -1,0 +1,182 @@
+#include "semcortex/cli/parse.hpp"
+
+#include <algorithm>
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <boost/program_options/value_semantic.hpp>
+#include <sstream>
+
+#include "semcortex/io/text_file.hpp"
+
+namespace semcortex::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+/// The words that one source gives to each option.
+struct Layer {
+  std::string origin;
+  std::map<std::string, std::vector<Word>> words;
+};
+
+InputError unknown_option(const Options& options, const std::string& name) {
+  std::vector<std::string> names;
+  for (const Option& option : options.all()) names.push_back(option.name);
+  std::vector<std::string> near = nearest_names(name, names);
+  std::ranges::copy_if(names, std::back_inserter(near),
+                       [&](const std::string& known) { return known.starts_with(name); });
+  if (near.empty()) return InputError("there is no option --{}\nUse --help to list the options.", name);
+  return InputError("there is no option --{}\nDid you mean --{}?", name, near[0]);
+}
+
+const Option& find_option(const Options& options, const std::string& name) {
+  const auto found = std::ranges::find(options.all(), name, &Option::name);
+  if (found == options.all().end()) throw unknown_option(options, name);
+  return *found;
+}
+
+po::options_description describe_to_boost(const Options& options) {
+  po::options_description description;
+  for (const Option& option : options.all()) {
+    auto* const value = po::value<std::vector<std::string>>();
+    if (option.arity == Option::Arity::many) value->multitoken();
+    description.add_options()(option.name.c_str(), value);
+  }
+  return description;
+}
+
+const std::string& positional_name(const Options& options, const std::string& word) {
+  const auto found = std::ranges::find_if(options.all(), &Option::is_positional);
+  if (found == options.all().end()) throw InputError("\"{}\" belongs to no option", word);
+  return found->name;
+}
+
+Layer read_command_line(const Options& options, std::vector<std::string> words) {
+  for (std::string& word : words) {
+    if (!word.starts_with("--")) continue;
+    const Option& option = find_option(options, word.substr(2, word.find('=') - 2));
+    if (option.arity == Option::Arity::flag && word == "--" + option.name) word += "=true";
+  }
+  // Without short options, -1 is a value.
+  constexpr int style = po::command_line_style::allow_long | po::command_line_style::long_allow_adjacent |
+                        po::command_line_style::long_allow_next;
+  const po::options_description description = describe_to_boost(options);
+  Layer layer;
+  for (const po::option& given :
+       po::command_line_parser(words).options(description).style(style).run().options) {
+    for (const std::string& text : given.value) {
+      if (text.starts_with("--")) throw InputError("--{} needs a value", given.string_key);
+      layer.words[given.string_key.empty() ? positional_name(options, text) : given.string_key].push_back(
+          {text, {}});
+    }
+  }
+  return layer;
+}
+
+std::string without_quotes(std::string_view text) {
+  const bool quoted =
+      text.size() >= 2 && (text.front() == '"' || text.front() == '\'') && text.back() == text.front();
+  return std::string(quoted ? text.substr(1, text.size() - 2) : text);
+}
+
+/// Keys may be typed as Radius_mm or --radius-mm. Nothing for a key in another command's section.
+std::optional<std::string> option_of_key(const std::string& key, const std::string& command) {
+  std::string name = lower_case(key);
+  std::ranges::replace(name, '_', '-');
+  if (name.starts_with(command + ".")) name.erase(0, command.size() + 1);
+  if (name.find('.') != std::string::npos) return std::nullopt;
+  return name.starts_with("--") ? name.substr(2) : name;
+}
+
+Layer read_config(const Options& options, const std::string& command, const io::Path& path) {
+  const std::string content = io::read_text(path);
+  std::stringstream lines;
+  for (const std::string_view line : split(content, '\n')) {
+    if (!trimmed(line).starts_with(';')) lines << trimmed(line.substr(0, line.find(" ;"))) << '\n';
+  }
+  Layer layer{path.string() + ": ", {}};
+  Layer own_section;
+  try {
+    const po::options_description none;
+    for (const po::option& given : po::parse_config_file(lines, none, true).options) {
+      const std::optional<std::string> name = option_of_key(given.string_key, command);
+      if (!name) continue;
+      if (*name == "config") throw InputError("a config file cannot name another");
+      Layer& target = given.string_key.find('.') == std::string::npos ? layer : own_section;
+      target.words[find_option(options, *name).name].push_back(
+          {without_quotes(trimmed(given.value.at(0))), path.parent_path()});
+    }
+  } catch (const std::exception& error) {
+    throw InputError("{}: {}", path.string(), error.what());
+  }
+  for (auto& [name, words] : own_section.words) layer.words[name] = std::move(words);
+  return layer;
+}
+
+Layer preset_layer(const Options& options, const std::string& name) {
+  const auto found = options.presets().find(lower_case(name));
+  if (found == options.presets().end()) {
+    std::vector<std::string> known;
+    for (const auto& preset : options.presets()) known.push_back(preset.first);
+    throw InputError("--preset: \"{}\" is not one of {}", name, some_of(known));
+  }
+  Layer layer{"the preset's ", {}};
+  for (const auto& [option, text] : found->second)
+    layer.words[find_option(options, option).name] = {{text, {}}};
+  return layer;
+}
+
+void check_range(const Option& option) {
+  for (const double value : option.resolve().numbers) {
+    if (value < option.lowest || (option.lowest_excluded && value == option.lowest)) {
+      throw InputError("must be {} {}, not {}", option.lowest_excluded ? "above" : "at least", option.lowest,
+                       value);
+    }
+    if (value > option.highest) throw InputError("must be at most {}, not {}", option.highest, value);
+  }
+}
+
+void assign(const Option& option, const Layer& layer) {
+  const std::vector<Word>& words = layer.words.at(option.name);
+  in_context(layer.origin + "--" + option.name, [&] {
+    if (words.size() > 1 && option.arity != Option::Arity::many) {
+      throw InputError("is given twice, as \"{}\" and \"{}\"", words[0].text, words[1].text);
+    }
+    option.assign(words);
+    check_range(option);
+  });
+}
+
+const Layer* first_with(const std::vector<Layer>& layers, const std::string& name) {
+  const auto found =
+      std::ranges::find_if(layers, [&](const Layer& layer) { return layer.words.contains(name); });
+  return found == layers.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+void parse(Options& options, const std::string& command, const std::vector<std::string>& words) {
+  std::vector<Layer> layers;
+  try {
+    layers.push_back(read_command_line(options, words));
+  } catch (const po::error& error) {
+    throw InputError("{}", error.what());
+  }
+  if (const Layer* layer = first_with(layers, "config")) {
+    layers.push_back(read_config(options, command, layer->words.at("config").back().text));
+  }
+  for (Option& option : options.all()) option.given = first_with(layers, option.name) != nullptr;
+  if (const Layer* layer = first_with(layers, "preset")) {
+    layers.push_back(preset_layer(options, layer->words.at("preset").back().text));
+  }
+  for (const Option& option : options.all()) {
+    if (const Layer* layer = first_with(layers, option.name)) assign(option, *layer);
+  }
+  for (const Option& option : options.all()) {
+    if (option.is_required && first_with(layers, option.name) == nullptr) {
+      throw InputError("--{} {} is required\n{}", option.name, option.placeholder, option.help);
+    }
+  }
+}
+
+}  // namespace semcortex::cli

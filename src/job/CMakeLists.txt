@@ -1,0 +1,5 @@
+find_package(nlohmann_json REQUIRED)
+add_library(semcortex_json INTERFACE)
+target_link_libraries(semcortex_json INTERFACE nlohmann_json::nlohmann_json)
+semcortex_module(job PUBLIC semcortex::cli semcortex::parallel semcortex_json PRIVATE semcortex::numeric)
+target_compile_definitions(semcortex_job PRIVATE SEMCORTEX_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "job/common_settings.hpp"
+#include "job/output_folder.hpp"
+#include "semcortex/job/job.hpp"
+#include "semcortex/parallel/runner.hpp"
+
+namespace semcortex::job {
+
+struct Job::State {
+  const parallel::World& world;
+  const cli::Options& options;
+  const CommonSettings& common;
+  parallel::Clock::time_point start;
+  Fingerprint fingerprint;
+
+  std::set<io::Path> inputs = {};
+  Json sizes = Json::object();
+  std::vector<std::string> warnings = {};
+  io::Path out = {};
+  bool extending = false;
+  std::optional<parallel::Runner> runner = {};
+
+  // The master's alone.
+  std::optional<OutputFolder> folder = {};
+  bool published = false;
+};
+
+/// Writes a result with its provenance and summary, and installs it. The master's alone.
+void publish_result(Job::State& state, const std::function<void(Result&)>& write,
+                    const parallel::StageRows* adopted);
+
+}  // namespace semcortex::job

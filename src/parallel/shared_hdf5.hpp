@@ -1,0 +1,11 @@
+#pragma once
+
+#include "semcortex/io/hdf5.hpp"
+
+namespace semcortex::parallel {
+
+/// Opens a file on all the ranks through MPI-IO. Each may then write slabs of the existing datasets on its
+/// own, but must change no metadata, and all must call close().
+io::Hdf5File open_shared_hdf5(const io::Path& path);
+
+}  // namespace semcortex::parallel

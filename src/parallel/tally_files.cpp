@@ -1,0 +1,84 @@
+#include "parallel/tally_files.hpp"
+
+#include "semcortex/core/digest.hpp"
+#include "semcortex/core/packing.hpp"
+#include "semcortex/core/text.hpp"
+
+// A file is the list of blocks and each tally as pieces, followed by their checksum.
+namespace semcortex::parallel {
+namespace {
+
+std::string seal_of(std::string_view pieces, std::uint64_t key) {
+  return packed(std::vector{digest(pieces, key)});
+}
+
+}  // namespace
+
+std::vector<Index> TallyFiles::serials_on_disk() const {
+  std::filesystem::create_directories(folder_);
+  std::vector<Index> serials;
+  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
+    if (const auto serial = to_integer(entry.path().filename().string())) serials.push_back(*serial);
+  }
+  std::ranges::sort(serials, std::greater());
+  return serials;
+}
+
+std::string TallyFiles::blocks_in(Index serial) const {
+  const io::MappedFile mapped(file(serial));
+  const std::string_view content = text_of(mapped.bytes());
+  if (content.size() <= sizeof(std::uint64_t)) return "";
+  std::string_view pieces = content.substr(0, content.size() - sizeof(std::uint64_t));
+  return content.ends_with(seal_of(pieces, key_)) ? std::string(take_piece(pieces)) : "";
+}
+
+void TallyFiles::keep_only(const std::vector<Index>& serials) const {
+  for (const Index serial : serials_on_disk()) {
+    if (std::ranges::find(serials, serial) == serials.end()) std::filesystem::remove(file(serial));
+  }
+}
+
+std::vector<bool> TallyFiles::recover(const std::vector<bool>& rows_whole) {
+  if (stage_->tallies.empty()) return rows_whole;
+  const auto serials = unpacked<Index>(world_->ask_master([&] { return packed(serials_on_disk()); }));
+  own_serial_ = (serials.empty() ? 0 : serials.front() + 1) + world_->rank();
+  const auto lists = world_->survey(std::ssize(serials), [&](Index i) { return blocks_in(serials[i]); });
+
+  std::vector<bool> tallied(rows_whole.size(), false);
+  for (std::size_t i = 0; i < serials.size(); ++i) {
+    const auto blocks = unpacked<Index>(lists[i]);
+    const auto usable = [&](Index block) { return rows_whole.at(block) && !tallied[block]; };
+    if (blocks.empty() || !std::ranges::all_of(blocks, usable)) continue;
+    inherited_.push_back(serials[i]);
+    for (const Index block : blocks) tallied[block] = true;
+  }
+  if (world_->is_master()) keep_only(inherited_);
+  return tallied;
+}
+
+void TallyFiles::save(const std::vector<Index>& blocks) const {
+  if (stage_->tallies.empty() || blocks.empty()) return;
+  std::string pieces;
+  append_piece(pieces, packed(blocks));
+  for (const Tally* tally : stage_->tallies) append_piece(pieces, text_of(tally->save()));
+  pieces += seal_of(pieces, key_);
+  io::replace_file(file(own_serial_), bytes_of(pieces));
+}
+
+void TallyFiles::absorb(Index serial) const {
+  const io::MappedFile mapped(file(serial));
+  std::string_view pieces = text_of(mapped.bytes());
+  take_piece(pieces);
+  for (Tally* tally : stage_->tallies) tally->absorb(bytes_of(take_piece(pieces)));
+}
+
+void TallyFiles::total(bool any_new) const {
+  if (stage_->tallies.empty()) return;
+  for (std::size_t i = world_->rank(); i < inherited_.size(); i += world_->size()) absorb(inherited_[i]);
+  for (Tally* tally : stage_->tallies) world_->merge(*tally);
+  if (!world_->is_master() || (!any_new && inherited_.size() == 1)) return;
+  save(sequence(stage_->block_count()));
+  keep_only({own_serial_});
+}
+
+}  // namespace semcortex::parallel
