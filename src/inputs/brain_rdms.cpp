@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "inputs/labels.hpp"
 #include "semcortex/core/error.hpp"
-#include "semcortex/core/text.hpp"
 #include "semcortex/io/rdm_file.hpp"
 #include "semcortex/rsa/pairs.hpp"
 
@@ -57,13 +57,7 @@ Conditions conditions_of_matrix(const ModelSettings& models, std::vector<std::st
   if (labels.empty() && !models.conditions)
     throw InputError(
         "{}: has no labels\nGive --conditions FILE, with one label a line in the matrix's order.", place);
-  std::ranges::sort(labels, natural_less);
-  labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
-  Conditions conditions = choose_conditions(models, labels, place);
-  if (conditions.labels.size() < 3)
-    throw InputError("{}: has {} conditions, and at least 3 are needed", conditions.origin,
-                     conditions.labels.size());
-  return conditions;
+  return choose_conditions(models, in_natural_order(std::move(labels)), place);
 }
 
 BrainRdms read_brain_rdms(const BrainRdmSettings& settings, const ModelSettings& models) {

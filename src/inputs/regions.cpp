@@ -5,7 +5,6 @@
 
 #include "semcortex/core/error.hpp"
 #include "semcortex/inputs/masks.hpp"
-#include "semcortex/io/nifti.hpp"
 
 namespace semcortex::inputs {
 namespace {
@@ -19,7 +18,7 @@ class RegionPlacer {
       : settings_(&settings), regions_(&regions) {}
 
   void add(const Subject& subject) {
-    const brain::Grid grid = io::read_nifti_header(subject.volumes.front().file).grid;
+    const brain::Grid& grid = subject.grids.at(subject.volumes.front().file);
     const std::vector<io::Path> files = files_of(subject.name);
     if (files == last_files_ && grid == regions_->subjects.back().all.grid)
       return regions_->subjects.push_back(regions_->subjects.back());

@@ -16,6 +16,6 @@ find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(pugixml REQUIRED)
 
-semcortex_module(io PUBLIC semcortex::brain semcortex::features semcortex::motion semcortex::motion
-                 PRIVATE semcortex_hdf5 PkgConfig::isal PkgConfig::utf8proc ${MATIO_LIBRARY} ZLIB::ZLIB
+semcortex_module(io PUBLIC semcortex::brain semcortex::features semcortex::motion
+                 PRIVATE semcortex::rsa semcortex_hdf5 PkgConfig::isal PkgConfig::utf8proc ${MATIO_LIBRARY} ZLIB::ZLIB
                          JPEG::JPEG PkgConfig::exif PNG::PNG pugixml::pugixml)

@@ -9,6 +9,7 @@
 #include "semcortex/io/hdf5.hpp"
 #include "semcortex/io/matlab.hpp"
 #include "semcortex/io/npy.hpp"
+#include "semcortex/io/rdm_file.hpp"
 
 namespace semcortex::io {
 namespace {
@@ -145,6 +146,7 @@ std::unique_ptr<Array> open_array(const MatrixSource& source) {
 }
 
 LabelledMatrix read_matrix(const MatrixSource& source, std::span<const std::string> expected_rows) {
+  if (is_rdm_file(source.file)) return read_only_rdm(source);
   if (checked_format(source) == MatrixFormat::text) return read_text_matrix(source.file, expected_rows);
   const std::unique_ptr<Array> array = open_array(source);
   const Shape shape = array->shape();

@@ -40,6 +40,7 @@ struct Conditions {
 };
 
 /// Those of --conditions if it was given, and otherwise `found`, which `origin` holds.
+/// Refuses fewer than 3, and more than rsa::most_conditions.
 Conditions choose_conditions(const ModelSettings& settings, const std::vector<std::string>& found,
                              const std::string& origin);
 

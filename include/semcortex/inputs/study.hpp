@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -18,8 +19,9 @@ struct Volume {
 
 struct Subject {
   std::string name;
-  std::vector<std::string> runs;  ///< one, unnamed, if the table has no such column
-  std::vector<Volume> volumes;
+  std::vector<std::string> runs;          ///< one, unnamed, if the table has no such column
+  std::vector<Volume> volumes;            ///< by file and index
+  std::map<io::Path, brain::Grid> grids;  ///< of each file
 };
 
 /// Subjects, conditions and runs are in natural order, so the order of the table's rows changes nothing.

@@ -1,0 +1,1 @@
+semcortex_module(inputs PUBLIC semcortex::cli semcortex::io semcortex::rsa)

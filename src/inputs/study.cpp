@@ -1,0 +1,129 @@
+#include "semcortex/inputs/study.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "inputs/labels.hpp"
+#include "semcortex/core/error.hpp"
+#include "semcortex/core/text.hpp"
+#include "semcortex/io/nifti.hpp"
+#include "semcortex/io/table.hpp"
+
+namespace semcortex::inputs {
+namespace {
+
+using Headers = std::map<io::Path, io::NiftiHeader>;
+
+Index volume_index(const io::Table& table, Index row, const io::NiftiHeader& header) {
+  const bool given = table.filled(row, "volume");
+  const Index index = given ? table.integer(row, "volume") : 0;
+  if (!given && header.volumes > 1)
+    throw InputError("{}: {} has {} volumes\nSay which in a column named volume, counting from 0.",
+                     table.place(row), table.text(row, "file"), header.volumes);
+  if (index < 0 || index >= header.volumes)
+    throw InputError("{}: there is no volume {}: {} has {}, counted from 0", table.place(row), index,
+                     table.text(row, "file"), header.volumes);
+  return index;
+}
+
+Subject read_subject(const io::Table& table, const std::string& name, const std::vector<Index>& rows,
+                     Headers& headers) {
+  const auto run_of = [&](Index row) { return table.has("run") ? table.text(row, "run") : std::string(); };
+  Subject subject{name, {}, {}, {}};
+  std::ranges::transform(rows, std::back_inserter(subject.runs), run_of);
+  subject.runs = in_natural_order(subject.runs);
+  std::map<std::pair<std::string, Index>, Volume> volumes;
+  for (const Index row : rows) {
+    const io::Path file = table.file(row, "file");
+    auto header = headers.find(file);
+    if (header == headers.end())
+      header =
+          headers.emplace(file, in_context(table.place(row), [&] { return io::read_nifti_header(file); }))
+              .first;
+    subject.grids.try_emplace(file, header->second.grid);
+    const Volume volume{file, volume_index(table, row, header->second), table.text(row, "condition"),
+                        std::ranges::find(subject.runs, run_of(row)) - subject.runs.begin()};
+    if (!volumes.emplace(std::pair(file.string(), volume.index), volume).second)
+      throw InputError("{}: volume {} of {} is listed twice for subject {}", table.place(row), volume.index,
+                       table.text(row, "file"), name);
+  }
+  for (auto& entry : volumes) subject.volumes.push_back(std::move(entry.second));
+  return subject;
+}
+
+/// Leaves out the other conditions' volumes, and any run or file that held nothing else.
+void keep_conditions(Subject& subject, const std::set<std::string>& conditions) {
+  std::erase_if(subject.volumes,
+                [&](const Volume& volume) { return !conditions.contains(volume.condition); });
+  std::set<Index> runs;
+  std::map<io::Path, brain::Grid> grids;
+  for (const Volume& volume : subject.volumes) {
+    runs.insert(volume.run);
+    grids.insert(subject.grids.extract(volume.file));
+  }
+  subject.grids = std::move(grids);
+  for (Volume& volume : subject.volumes) volume.run = std::distance(runs.begin(), runs.find(volume.run));
+  std::vector<std::string> names;
+  for (const Index run : runs) names.push_back(subject.runs[run]);
+  subject.runs = std::move(names);
+}
+
+void check_complete(const Subject& subject, const std::vector<std::string>& conditions, bool every_run) {
+  std::vector<std::vector<std::string>> found(every_run ? std::max<std::size_t>(subject.runs.size(), 1) : 1);
+  for (const Volume& volume : subject.volumes) found[every_run ? volume.run : 0].push_back(volume.condition);
+  for (std::size_t run = 0; run < found.size(); ++run) {
+    const std::vector<std::string> missing = lacking_from(found[run], conditions);
+    if (missing.empty()) continue;
+    throw InputError("subject {} lacks {}{}\nUse --conditions to choose the ones to analyse.", subject.name,
+                     some_of(missing),
+                     found.size() > 1
+                         ? fmt::format(" in run {}, and this analysis needs every condition in every run",
+                                       subject.runs[run])
+                         : "");
+  }
+  if (every_run && subject.runs.size() < 2)
+    throw InputError(
+        "subject {} has one run, and this analysis needs two or more\nName the runs in a column called run.",
+        subject.name);
+}
+
+}  // namespace
+
+Study read_study(const io::Path& table) {
+  const io::Table rows(table, {"subject", "condition", "file"});
+  if (rows.rows() == 0) throw InputError("{}: lists no volumes", table.string());
+  Study study{table, {}, {}, {}};
+  std::map<std::string, std::vector<Index>> rows_of_subject;
+  std::vector<std::string> names;
+  for (Index row = 0; row < rows.rows(); ++row) {
+    rows_of_subject[names.emplace_back(rows.text(row, "subject"))].push_back(row);
+    study.conditions.push_back(rows.text(row, "condition"));
+  }
+  study.conditions = in_natural_order(study.conditions);
+  Headers headers;
+  for (const std::string& name : in_natural_order(names))
+    study.subjects.push_back(read_subject(rows, name, rows_of_subject[name], headers));
+  for (const auto& entry : headers)
+    study.files.insert(study.files.end(), entry.second.files.begin(), entry.second.files.end());
+  return study;
+}
+
+void select_conditions(Study& study, const std::vector<std::string>& conditions, bool every_run) {
+  const std::set<std::string> wanted(conditions.begin(), conditions.end());
+  for (Subject& subject : study.subjects) {
+    keep_conditions(subject, wanted);
+    in_context(study.table.string(), [&] { check_complete(subject, conditions, every_run); });
+  }
+  study.conditions = conditions;
+}
+
+void check_alignment(const Subject& subject, const brain::Mask& mask) {
+  const brain::Grid* checked = &mask.grid;
+  for (const auto& entry : subject.grids) {
+    if (entry.second == *checked) continue;
+    in_context(entry.first.string(), [&] { brain::offsets_on(mask, entry.second); });
+    checked = &entry.second;
+  }
+}
+
+}  // namespace semcortex::inputs
