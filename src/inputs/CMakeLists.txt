@@ -1,1 +1,1 @@
-semcortex_module(inputs PUBLIC semcortex::cli semcortex::io semcortex::rsa)
+semcortex_module(inputs PUBLIC semcortex::cli semcortex::io semcortex::rsa semcortex::vision)

@@ -9,7 +9,7 @@ namespace {
 
 /// Calls use(site number, descriptor, shares) for each descriptor.
 void for_each_share(const Image& image, const Part& part, const Mixture& mixture, const auto& use) {
-  stream_dense_sift(image, part, [&](const Patches& patches) {
+  stream_dense_sift(image, part, 0, SiteGrid(image.size).count(), [&](const Patches& patches) {
     std::vector<Shares> shares(patches.sites.size());
     mixture.share_out(patches.descriptors, shares);
     for (std::size_t at = 0; at < shares.size(); ++at)

@@ -30,7 +30,7 @@ struct Projection {
 
 /// With few codewords, measuring more axes costs more than the distances that it saves.
 Index steps_for(Index words) {
-  if (words < 512) return 2;
+  if (words < 512) return 3;
   return words < 4096 ? 4 : most_steps;
 }
 

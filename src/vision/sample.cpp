@@ -9,15 +9,22 @@ SamplePlan::SamplePlan(Index wanted, Index image_count, Index most_sites)
       images(std::min(wanted, image_count)),
       slots_each(std::min(divide_up(wanted, image_count), most_sites)) {}
 
-void draw_descriptors(const Image& image, const Part& part, Random random, std::span<Descriptor> slots) {
+void draw_descriptors(const Image& image, const Part& part, Index turn, Random random,
+                      std::span<Descriptor> slots) {
+  constexpr Index ample_per_slot = 10;
   Index seen = 0;
-  stream_dense_sift(image, part, [&](const Patches& patches) {
+  const auto offer = [&](const Patches& patches) {
     for (const Descriptor& descriptor : patches.descriptors) {
       const Index slot = seen < std::ssize(slots) ? seen : random.below(seen + 1);
       if (slot < std::ssize(slots)) slots[slot] = descriptor;
       ++seen;
     }
-  });
+  };
+  const auto scales = SiteGrid(image.size).scales();
+  for (std::size_t tried = 0; tried < scales.size() && seen < ample_per_slot * std::ssize(slots); ++tried) {
+    const Scale& scale = scales[(turn + tried) % scales.size()];
+    stream_dense_sift(image, part, scale.first, scale.end(), offer);
+  }
 }
 
 Sample::Sample(Descriptors slots) : slots_(slots) {

@@ -229,11 +229,11 @@ Patches dense_sift(const Image& image, const Part& part, Index first, Index end)
   return patches;
 }
 
-void stream_dense_sift(const Image& image, const Part& part, const std::function<void(const Patches&)>& use) {
+void stream_dense_sift(const Image& image, const Part& part, Index first, Index end,
+                       const std::function<void(const Patches&)>& use) {
   constexpr Index sites_at_once = 1 << 16;
-  const Index count = SiteGrid(image.size).count();
-  for (Index first = 0; first < count; first += sites_at_once)
-    use(dense_sift(image, part, first, std::min(count, first + sites_at_once)));
+  for (; first < end; first += sites_at_once)
+    use(dense_sift(image, part, first, std::min(end, first + sites_at_once)));
 }
 
 }  // namespace semcortex::vision

@@ -18,7 +18,9 @@ struct SamplePlan {
 };
 
 /// Fills `slots` with a uniform draw of the picture's descriptors. If it has too few, the rest are untouched.
-void draw_descriptors(const Image& image, const Part& part, Random random, std::span<Descriptor> slots);
+/// Scales are described only until there is ample choice, and successive `turn`s start at successive scales.
+void draw_descriptors(const Image& image, const Part& part, Index turn, Random random,
+                      std::span<Descriptor> slots);
 
 /// A view of the slots that were filled. An empty slot is all zero, which no descriptor with contrast is.
 class Sample {

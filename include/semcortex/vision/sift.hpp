@@ -27,7 +27,8 @@ struct Patches {
 /// A descriptor does not depend on the range that it was asked for in.
 Patches dense_sift(const Image& image, const Part& part, Index first, Index end);
 
-/// All of a picture's descriptors in order, a bounded number at a time.
-void stream_dense_sift(const Image& image, const Part& part, const std::function<void(const Patches&)>& use);
+/// Likewise, a bounded number at a time.
+void stream_dense_sift(const Image& image, const Part& part, Index first, Index end,
+                       const std::function<void(const Patches&)>& use);
 
 }  // namespace semcortex::vision

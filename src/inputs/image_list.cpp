@@ -1,0 +1,134 @@
+#include "semcortex/inputs/image_list.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "semcortex/core/error.hpp"
+#include "semcortex/core/text.hpp"
+#include "semcortex/io/table.hpp"
+#include "semcortex/io/text_file.hpp"
+
+namespace semcortex::inputs {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Formats that cannot be read are listed too, so that they are refused by name rather than passed over.
+bool looks_like_image(const io::Path& file) {
+  constexpr std::array extensions{".jpg", ".jpeg", ".jpe",  ".jfif", ".png",  ".gif", ".bmp",
+                                  ".tif", ".tiff", ".webp", ".heic", ".avif", ".ppm", ".pgm"};
+  return std::ranges::count(extensions, lower_case(file.extension().string())) > 0;
+}
+
+/// Without hidden entries, and without result folders, whose views would otherwise be taken for input.
+std::vector<fs::directory_entry> entries_of(const io::Path& folder) {
+  std::error_code error;
+  const fs::directory_iterator listing(folder, error);
+  if (error) throw InputError("{}: cannot list this folder ({})", folder.string(), error.message());
+  std::vector<fs::directory_entry> entries;
+  for (const fs::directory_entry& entry : listing) {
+    const std::string name = entry.path().filename().string();
+    if (name.starts_with('.') || name == "__MACOSX") continue;
+    if (!entry.is_directory(error) || !fs::exists(entry.path() / "result.h5", error))
+      entries.push_back(entry);
+  }
+  std::sort(entries.begin(), entries.end());
+  return entries;
+}
+
+std::vector<io::Path> images_under(const io::Path& top) {
+  std::vector<io::Path> files;
+  std::set<io::Path> visited;  // A link may lead back up.
+  for (std::vector<io::Path> folders{top}; !folders.empty();) {
+    const io::Path folder = std::move(folders.back());
+    folders.pop_back();
+    if (!visited.insert(fs::canonical(folder)).second) continue;
+    for (const fs::directory_entry& entry : entries_of(folder)) {
+      if (looks_like_image(entry.path())) {
+        files.push_back(entry.path());
+      } else if (std::error_code ignored; entry.is_directory(ignored)) {
+        folders.push_back(entry.path());
+      }
+    }
+  }
+  return files;
+}
+
+ImageList list_folder(const io::Path& root) {
+  const auto listed = [&](const io::Path& concept_name, const io::Path& file) {
+    return ListedImage{io::composed(concept_name.string()),
+                       io::composed(file.lexically_relative(root).string()), file};
+  };
+  ImageList list;
+  std::vector<ListedImage> loose;
+  for (const fs::directory_entry& entry : entries_of(root)) {
+    if (std::error_code ignored; entry.is_directory(ignored)) {
+      const std::vector<io::Path> files = images_under(entry.path());
+      if (files.empty())
+        list.warnings.push_back(
+            fmt::format("{} holds no images, so it is not a concept", entry.path().string()));
+      for (const io::Path& file : files) list.images.push_back(listed(entry.path().filename(), file));
+    } else if (looks_like_image(entry.path())) {
+      loose.push_back(listed(entry.path().stem(), entry.path()));
+    }
+  }
+  if (list.images.empty()) return {loose, list.warnings};
+  if (!loose.empty())
+    list.warnings.push_back(fmt::format("left out {} in no concept's folder, such as {}",
+                                        loose.size() == 1 ? "an image that is" : "images that are",
+                                        loose[0].file.string()));
+  return list;
+}
+
+ImageList list_table(const io::Path& path) {
+  const io::Table table(path, {"file", "concept"});
+  ImageList list;
+  std::set<std::pair<std::string, io::Path>> seen;
+  for (Index row = 0; row < table.rows(); ++row) {
+    ListedImage image{.concept_name = table.text(row, "concept"),
+                      .name = table.text(row, "file"),
+                      .file = table.file(row, "file"),
+                      .row = row};
+    if (table.filled(row, "boxes")) image.boxes = table.file(row, "boxes");
+    if (table.filled(row, "object")) image.object = table.text(row, "object");
+    if (!seen.emplace(image.concept_name, image.file.lexically_normal()).second)
+      throw InputError("{}: {} is listed a second time for {}", table.place(row), image.name,
+                       image.concept_name);
+    list.images.push_back(std::move(image));
+  }
+  return list;
+}
+
+}  // namespace
+
+void ImageList::sort() {
+  std::ranges::stable_sort(images, [](const ListedImage& left, const ListedImage& right) {
+    if (left.concept_name == right.concept_name) return natural_less(left.name, right.name);
+    return natural_less(left.concept_name, right.concept_name);
+  });
+}
+
+std::vector<Block> ImageList::concepts() const {
+  std::vector<Block> runs;
+  for (Index image = 0; image < std::ssize(images); ++image) {
+    if (image == 0 || images[image].concept_name != images[image - 1].concept_name)
+      runs.push_back({std::ssize(runs), image, 0});
+    ++runs.back().count;
+  }
+  return runs;
+}
+
+std::vector<std::string> ImageList::concept_names() const {
+  std::vector<std::string> names;
+  for (const Block& run : concepts()) names.push_back(images[run.first].concept_name);
+  return names;
+}
+
+ImageList list_images(const io::Path& source) {
+  ImageList list = fs::is_directory(source) ? list_folder(source) : list_table(source);
+  if (list.images.empty()) throw InputError("{}: holds no JPEG or PNG images", source.string());
+  list.sort();
+  return list;
+}
+
+}  // namespace semcortex::inputs
