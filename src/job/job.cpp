@@ -30,6 +30,9 @@ std::set<std::string> take_fingerprint(Job::State& state) {
     if (option.is_extendable) extendable.insert(option.name);
   }
   state.fingerprint.inputs.merge(digest_files(state.world, state.inputs));
+  for (const auto& [file, digest] : state.earlier_digests)
+    if (state.fingerprint.inputs.at(file) != digest)
+      throw InputError("{} has changed since an earlier result was made from it\nMake that result again.", file);
   return extendable;
 }
 
@@ -55,6 +58,13 @@ void Job::input(const io::Path& file) {
 
 void Job::input(const std::string& label, std::uint64_t digest) {
   state_->fingerprint.inputs[label] = digest_text(digest);
+}
+
+void Job::inputs_of(const StoredResult& earlier) {
+  for (const auto& [file, digest] : earlier.inputs.items()) {
+    state_->inputs.insert(file);
+    state_->earlier_digests.emplace_back(file, digest.get<std::string>());
+  }
 }
 
 std::vector<std::string> Job::survey(Index items, const std::function<std::string(Index)>& look) {

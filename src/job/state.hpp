@@ -15,6 +15,7 @@ struct Job::State {
   Fingerprint fingerprint;
 
   std::set<io::Path> inputs = {};
+  std::vector<std::pair<std::string, std::string>> earlier_digests = {};  ///< see Job::inputs_of
   Json sizes = Json::object();
   std::vector<std::string> warnings = {};
   io::Path out = {};

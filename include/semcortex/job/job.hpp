@@ -40,6 +40,9 @@ class Job {
   /// Adds inputs that the command has digested itself, such as the images of a folder.
   void input(const std::string& label, std::uint64_t digest);
 
+  /// Adds the input files of an earlier result. `begin` refuses any that has changed since.
+  void inputs_of(const StoredResult& earlier);
+
   /// Shares out a quick look at each of `items` inputs, without a checkpoint, and gives every rank all the
   /// answers (any bytes; see core/packing.hpp). It works before `begin`, and spares each rank opening every
   /// file.
