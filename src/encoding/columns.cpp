@@ -40,4 +40,8 @@ Row lag_one_correlations(ConstMatrixRefF centred) {
   return column_dots(centred.topRows(pairs), centred.bottomRows(pairs)) / column_dots(centred, centred);
 }
 
+Row autoregression(const Row& lag_one, Index samples) {
+  return (lag_one + (1 + 4 * lag_one) / static_cast<double>(samples)).min(0.99).max(-0.99);
+}
+
 }  // namespace semcortex::encoding

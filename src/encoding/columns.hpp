@@ -18,4 +18,7 @@ void centre_columns(MatrixRefF a);
 /// Each centred column's correlation with itself one row later.
 Row lag_one_correlations(ConstMatrixRefF centred);
 
+/// The AR(1) coefficient behind such correlations, with Kendall's correction for a short series.
+Row autoregression(const Row& lag_one, Index samples);
+
 }  // namespace semcortex::encoding

@@ -20,15 +20,9 @@ void centre_and_scale(MatrixF& series) {
   centre_columns(series);
 }
 
-/// With Kendall's correction for the bias of a short series.
-RowF autoregression(const MatrixF& centred) {
-  const Row raw = lag_one_correlations(centred);
-  return (raw + (1 + 4 * raw) / static_cast<double>(centred.rows())).min(0.99).max(-0.99).cast<float>();
-}
-
 /// Replaces y = L e by e and the prediction p by L' p, which leaves the sum of their products as it was.
 void move_colour_to_prediction(MatrixF& predicted, MatrixF& observed) {
-  const RowF persistence = autoregression(observed);
+  const RowF persistence = autoregression(lag_one_correlations(observed), observed.rows()).cast<float>();
   for (Index row = observed.rows() - 1; row > 0; --row) {
     observed.row(row).array() -= persistence * observed.row(row - 1).array();
     predicted.row(row - 1).array() += persistence * predicted.row(row).array();
@@ -73,6 +67,7 @@ MatrixF shares_of(ConstMatrixRefF split) {
 MatrixF split_r_squared(std::span<const MatrixF> parts, ConstMatrixRefF observed) {
   MatrixF target = 2 * observed;
   for (const MatrixF& part : parts) target -= part;
+  centre_columns(target);  // Z-scoring took the responses' mean away, so a part's mean is no error.
   const Row total = column_dots(observed, observed);
   MatrixF split(observed.cols(), parts.size());
   for (Index part = 0; part < split.cols(); ++part)

@@ -51,7 +51,7 @@ Eigen::Array<bool, 1, Eigen::Dynamic> is_repeatable(std::span<const MatrixF> rep
     lagged += column_dots(residual.topRows(mean.rows() - 1), residual.bottomRows(mean.rows() - 1));
   }
   noise = noise.max(1e-12);
-  const Row persistence = (lagged / noise).square();
+  const Row persistence = autoregression(lagged / noise, mean.rows()).square();
   const Row freedom = static_cast<double>(mean.rows() - 1) * (1 - persistence) / (1 + persistence);
   const Row ratio = count * (count - 1) * column_dots(mean, mean) / noise;
   return z_of_variance_ratio(ratio, freedom, (count - 1) * freedom) > 1.645;

@@ -37,6 +37,12 @@ double dual_cost(const Sides& s) {
          s.voxels * s.samples * per_sample;
 }
 
+/// A trace of a strong eigenvector in a weak one would spoil the weights of features in large units.
+void remove_traces_of_earlier_rows(Matrix& vectors) {
+  const Matrix overlaps = numeric::gram_of_rows(vectors).triangularView<Eigen::StrictlyLower>();
+  vectors -= numeric::product(overlaps, vectors);
+}
+
 /// Stored as the values and then the vectors.
 numeric::Spectrum spectrum_of_samples(ConstMatrixRef design, const Workshop& workshop) {
   const Index side = design.rows();
@@ -81,7 +87,9 @@ numeric::Spectrum design_spectrum(ConstMatrixRef design, Form form, const Worksh
   if (form == Form::dual) return spectrum;
   const Vector values = spectrum.values.head(rank);
   const Matrix scaled = values.cwiseSqrt().cwiseInverse().asDiagonal() * spectrum.vectors.topRows(rank);
-  return {values, numeric::product(scaled, design, {.transpose_b = true})};
+  Matrix vectors = numeric::product(scaled, design, {.transpose_b = true});
+  if (values[0] > 1e6 * values[rank - 1]) remove_traces_of_earlier_rows(vectors);
+  return {values, std::move(vectors)};
 }
 
 Ridge::Ridge(ConstMatrixRef design, const numeric::Spectrum& spectrum, const Workshop& workshop)
