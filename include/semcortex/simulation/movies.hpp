@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+
+#include "semcortex/encoding/runs.hpp"
+#include "semcortex/features/hierarchy.hpp"
+
+namespace semcortex::simulation {
+
+struct MovieSizes {
+  Index categories = 0;
+  Index runs = 0;
+  Index run_samples = 0;
+  Index test_samples = 0;
+};
+
+inline constexpr double movie_tr_seconds = 2;
+
+/// Each has one row a sample.
+struct MovieFeatures {
+  encoding::Runs runs;
+  Matrix labelled;    ///< The labels alone.
+  Matrix categories;  ///< The labels and their ancestors.
+  Matrix motion;      ///< One column, which is larger while something travels.
+};
+
+/// Clips of 10 to 20 s, labelled each second with a few categories from related parts of WordNet.
+struct Movies {
+  features::Hierarchy categories;  ///< In the order of the columns.
+  MovieFeatures train;
+  MovieFeatures test;
+};
+
+Movies simulate_movies(const features::Hierarchy& wordnet, const MovieSizes& sizes, std::uint64_t seed);
+
+}  // namespace semcortex::simulation

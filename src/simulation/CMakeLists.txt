@@ -1,0 +1,1 @@
+semcortex_module(simulation PUBLIC semcortex::encoding semcortex::features)

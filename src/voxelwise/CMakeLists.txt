@@ -1,0 +1,1 @@
+semcortex_module(voxelwise PUBLIC semcortex::encoding semcortex::inputs semcortex::job)
