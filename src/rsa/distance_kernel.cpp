@@ -16,6 +16,16 @@ namespace semcortex::rsa::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// a b + c, rounded once on every path, so that a CPU without the instruction gives the same ranks.
+template <class V>
+HWY_INLINE V fused(V a, V b, V c) {
+#if HWY_TARGET == HWY_SCALAR
+  return V(std::fma(a.raw, b.raw, c.raw));
+#else
+  return hn::MulAdd(a, b, c);
+#endif
+}
+
 /// Patterns as the columns of aligned, padded rows, and their Gram matrix.
 template <class T>
 class GramWork {
@@ -98,10 +108,10 @@ class GramWork {
     for (Index v = 0; v < voxels_ && scaling != Scaling::none; ++v) {
       const auto value = hn::Sub(hn::Load(tag, row(v) + c), origin);
       sum = hn::Add(sum, value);
-      square = hn::MulAdd(value, value, square);
+      square = fused(value, value, square);
     }
     const auto mean = centred ? hn::Div(sum, hn::Set(tag, static_cast<T>(voxels_))) : hn::Zero(tag);
-    square = hn::NegMulAdd(sum, mean, square);
+    square = fused(hn::Neg(sum), mean, square);
     const auto one = hn::Set(tag, 1);
     const auto scale = hn::IfThenElseZero(hn::Gt(square, hn::Zero(tag)), hn::Div(one, hn::Sqrt(square)));
     hn::Store(hn::Add(origin, mean), tag, means_ + c);
@@ -120,7 +130,7 @@ class GramWork {
       for (Index r = 0; r < tile_rows; ++r) {
         const auto left = hn::Set(tag, values[i + r]);
         for (Index k = 0; k < vectors; ++k)
-          sums[r][k] = hn::MulAdd(left, hn::Load(tag, values + j + k * lanes()), sums[r][k]);
+          sums[r][k] = fused(left, hn::Load(tag, values + j + k * lanes()), sums[r][k]);
       }
     }
     for (Index r = 0; r < tile_rows; ++r) {

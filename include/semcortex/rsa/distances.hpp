@@ -19,6 +19,11 @@ constexpr bool needs_runs(Distance distance) {
 /// between the runs and their mean: not at all, voxel by voxel, or as a covariance shrunk to its diagonal.
 enum class Noise { none, diagonal, shrunk };
 
+/// Crossnobis is unbiased only if its noise is not estimated from the same runs.
+constexpr Noise default_noise(Distance distance) {
+  return distance == Distance::mahalanobis ? Noise::shrunk : Noise::none;
+}
+
 /// One subject's responses, stored as voxels x runs x conditions. `runs` is 1 for run averages.
 template <class T>
 struct Responses {

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "semcortex/inputs/study.hpp"
+
+namespace semcortex::inputs {
+
+struct GroupMask {
+  brain::Mask mask;
+  std::vector<io::Path> files;
+};
+
+/// The voxels in every subject's mask, on the first one's grid. Refuses subjects who are not in one space.
+GroupMask read_group_mask(const io::Path& pattern, const Study& study);
+
+}  // namespace semcortex::inputs

@@ -1,0 +1,48 @@
+"""The searchlight gives the same bytes however its work is split or interrupted."""
+
+import random
+
+import numpy as np
+import pytest
+
+import support
+from oracles import searchlight as oracle
+
+
+def study(folder, grid, shuffles):
+    draw = np.random.default_rng(2)
+    words = oracle.write_study(folder, draw.normal(size=(3, 1, 51, *grid)), np.diag([3.0, 3, 6, 1]))
+    model = oracle.write_rows(folder / "m.tsv", draw.normal(size=(51, 6)))
+    words = ["searchlight", *words, "--model", model, "--shuffles", shuffles]
+    support.run(*words, "--out", folder / "one")
+    return words, folder / "one"
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    return study(tmp_path_factory.mktemp("large"), (16, 16, 6), 40000)
+
+
+@pytest.mark.parametrize("ranks", [2, 3])
+def test_any_rank_count(tmp_path, large, ranks):
+    support.run(*large[0], "--out", tmp_path, ranks=ranks)
+    support.assert_identical(large[1], tmp_path)
+
+
+def test_more_ranks_than_blocks(tmp_path):
+    words, one = study(tmp_path, (4, 4, 2), 100)
+    support.run(*words, "--out", tmp_path / "five", ranks=5)
+    support.assert_identical(one, tmp_path / "five")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_killed_at_a_random_moment_and_resumed_on_other_ranks(tmp_path, large, seed):
+    draw = random.Random(seed)
+    before, after = draw.sample([1, 2, 3], 2)
+    support.kill_during(
+        "spheres", *large[0], out=tmp_path, blocks=9, delay=draw.uniform(0, 0.05), ranks=before
+    )
+    assert not (tmp_path / "result.h5").exists()
+    support.run(*large[0], "--out", tmp_path, ranks=after)
+    assert support.blocks_reused(tmp_path, "spheres") > 0
+    support.assert_identical(large[1], tmp_path)

@@ -1,0 +1,117 @@
+#include "semcortex/rsa/rank_null.hpp"
+
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <set>
+
+#include "semcortex/core/random.hpp"
+#include "semcortex/numeric/ranks.hpp"
+#include "semcortex/rsa/distances.hpp"
+#include "semcortex/rsa/pairs.hpp"
+#include "semcortex/stats/correlation.hpp"
+
+namespace semcortex::rsa {
+namespace {
+
+template <class Check>
+void on_every_instruction_set(Check check) {
+  // Each CPU of an older generation is this one without its best instruction set.
+  for (auto targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
+    SCOPED_TRACE(hwy::TargetName(targets & -targets));
+    hwy::SetSupportedTargetsForTest(targets);
+    check();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+Vector rdm_with_levels(Index conditions, Index levels, Index item) {
+  Random random(11, "rdm", item);
+  Vector rdm(pair_count(conditions));
+  for (double& value : rdm) value = static_cast<double>(random.below(levels));
+  return rdm;
+}
+
+Vector centred_ranks_of(const Vector& rdm) {
+  return numeric::mid_ranks(values_of(rdm)).array() - static_cast<double>(rdm.size() + 1) / 2;
+}
+
+}  // namespace
+
+class ShuffleNull : public testing::TestWithParam<Index> {};
+
+// The sizes straddle the limits of 32-bit sums (61) and 16-bit ranks (256). Brain 0 is the model itself,
+// which gives the largest sums; brain 1 stays undefined.
+TEST_P(ShuffleNull, EqualsThePlainSumsOnEveryInstructionSet) {
+  const Index conditions = GetParam();
+  const Index count = conditions > 100 ? 4 : 27;
+  const Shuffles shuffles(conditions, conditions > 100 ? 5 : 130, 3);
+  const auto rdm = [&](Index brain) {
+    return rdm_with_levels(conditions, brain % 2 == 0 ? 1 << 20 : 3, brain);
+  };
+  const Vector model = centred_ranks_of(rdm(0));
+  std::vector<Vector> shuffled;
+  std::vector<Index> order(conditions);
+  for (Index shuffle = 0; shuffle < shuffles.count(); ++shuffle) {
+    shuffles.fill(shuffle, order);
+    shuffled.push_back(relabelled(values_of(model), order));
+  }
+
+  RankedRdms brains(count, conditions);
+  std::vector<std::int64_t> expected_counts(count);
+  std::vector<double> expected_maxima(shuffles.count(), -1);
+  for (Index brain = 0; brain < count; brain += brain == 0 ? 2 : 1) {
+    brains.set(brain, values_of(rdm(brain)));
+    const Vector ranks = centred_ranks_of(rdm(brain));
+    for (std::size_t i = 0; i < shuffled.size(); ++i) {
+      expected_counts[brain] += ranks.dot(shuffled[i]) >= ranks.dot(model) ? 1 : 0;
+      expected_maxima[i] = std::max(expected_maxima[i], ranks.dot(shuffled[i]) / ranks.norm() / model.norm());
+    }
+  }
+
+  on_every_instruction_set([&] {
+    std::vector<std::int64_t> counts(count);
+    std::vector<double> maxima(shuffles.count(), -1);
+    tally_shuffles(brains, brains, 0, shuffles, {0, 0, shuffles.count()}, counts, maxima);
+    EXPECT_EQ(counts, expected_counts);
+    EXPECT_LT((as_vector(maxima) - as_vector(expected_maxima)).norm(), 1e-12);
+    // Blocks of one allow only the identity.
+    tally_shuffles(brains, brains, 0, Shuffles(conditions, 1, 3, sequence(conditions)), {0, 0, 1}, counts,
+                   maxima);
+    EXPECT_NEAR(maxima[0], 1, 1e-12);
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Conditions, ShuffleNull, testing::Values(5, 51, 61, 62, 92, 256, 257, 300));
+
+TEST(Shuffles, ListsEveryOrderWithinBlocksOnce) {
+  const Shuffles shuffles(5, 100, 1, std::vector<Index>{0, 1, 0, 1, 0});
+  ASSERT_EQ(shuffles.count(), 12);
+  std::set<std::vector<Index>> seen;
+  std::vector<Index> order(5);
+  for (Index shuffle = 0; shuffle < 12; ++shuffle) {
+    shuffles.fill(shuffle, order);
+    EXPECT_EQ(order[1] + order[3], 4);
+    seen.insert(order);
+  }
+  EXPECT_EQ(seen.size(), 12);
+}
+
+TEST(Distances, CorrelationIsOneLessPearsonAndTheSameOnEveryVectorPath) {
+  Random random(4, "patterns");
+  Matrix patterns(37, 150);
+  for (double& value : values_of(patterns)) value = static_cast<float>(100 + random.normal());
+  const MatrixF columns = patterns.transpose().cast<float>();
+  const auto rdm = [&] {
+    Vector values = Vector::Zero(pair_count(37));
+    RdmMaker(Distance::correlation)
+        .add(Responses<float>{columns.data(), 1, 37}, sequence<std::int32_t>(150), 1, values_of(values));
+    return values;
+  };
+  const Vector best = rdm();
+  EXPECT_NEAR(best[pair_index(3, 36, 37)], 1 - stats::pearson(row_of(patterns, 3), row_of(patterns, 36)),
+              1e-6);
+  on_every_instruction_set([&] { EXPECT_EQ(rdm(), best); });
+}
+
+}  // namespace semcortex::rsa
