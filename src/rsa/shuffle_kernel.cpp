@@ -40,16 +40,22 @@ constexpr Index vectors = HWY_TARGET <= HWY_AVX3 ? 6 : 3;
 
 Index width_of_panel() { return vectors * static_cast<Index>(hn::Lanes(wide)); }
 
-/// sum + a[2i] b[2i] + a[2i + 1] b[2i + 1].
+/// sum + a[2i] b[2i] + a[2i + 1] b[2i + 1]. On x86 it is spelt out, because Highway 1.0 does not emit
+/// vpdpwssd, and GCC otherwise does all of a tile's products first and spills the sums.
 HWY_INLINE Wide add_pair_products(Narrow a, Narrow b, Wide sum) {
-#if HWY_TARGET == HWY_AVX3_DL
-  asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));  // Highway 1.0 does not emit it.
-  return sum;
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+#elif HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  Wide products;
+  asm("vpmaddwd %3, %2, %1; vpaddd %1, %0, %0"
+      : "+v"(sum.raw), "=&v"(products.raw)
+      : "v"(a.raw), "vm"(b.raw));
 #else
   Wide odd = hn::Zero(wide);
   sum = hn::ReorderWidenMulAccumulate(wide, a, b, sum, odd);
-  return hn::RearrangeToOddPlusEven(sum, odd);
+  sum = hn::RearrangeToOddPlusEven(sum, odd);
 #endif
+  return sum;
 }
 
 HWY_INLINE void add_widened(Wide sum, double* HWY_RESTRICT out) {
