@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "decoding/clusters.hpp"
 #include "decoding/tabu_kernel.hpp"
 #include "semcortex/numeric/products.hpp"
 
@@ -99,13 +100,8 @@ class TabuWalk {
 
 Index draw_tenure(Index size, Random& random) { return 2 + size / 5 + random.below(size); }
 
-}  // namespace
-
-Index default_tabu_starts(Index size) { return std::min<Index>(100, size * size / 8); }
-Index default_tabu_steps(Index size) { return size * std::min<Index>(250, 5 * size); }
-
-Solution tabu_search(const Problem& problem, Index steps, Random random) {
-  TabuWalk walk(problem, random.permutation(problem.size()));
+Solution walk_from(Labelling start, const Problem& problem, Index steps, Random& random) {
+  TabuWalk walk(problem, std::move(start));
   Labelling best = walk.labels();
   double below_best = 0;
   for (Index step = 0; step < steps; ++step) {
@@ -122,6 +118,34 @@ Solution tabu_search(const Problem& problem, Index steps, Random random) {
     }
   }
   return {best, problem.score(best), 1};
+}
+
+Labelling with_clusters_rematched(const Labelling& labelling, const Problem& problem, const Groups& clusters,
+                                  Random& random) {
+  const Groups items = holders_of(clusters, labelling);
+  const Index count = std::ssize(clusters);
+  const Solution matched = walk_from(random.permutation(count), problem_of_groups(problem, items, clusters),
+                                     count * std::min<Index>(2 * count, 30), random);
+  return spread_over_groups(items, clusters, matched.labelling, random);
+}
+
+}  // namespace
+
+Index default_tabu_starts(Index size) { return std::min<Index>(100, size * size / 8); }
+Index default_tabu_steps(Index size) { return size * std::min<Index>(250, 5 * size); }
+
+Solution tabu_search(const Problem& problem, Index steps, Random random) {
+  const Index round_steps = 10 * problem.size();
+  const Index rounds = problem.size() < 12 ? 0 : steps / 2 / round_steps;
+  Solution best =
+      walk_from(random.permutation(problem.size()), problem, steps - rounds * round_steps, random);
+  if (rounds == 0) return best;
+  const LabelTree tree(problem);
+  for (Index round = 0; round < rounds; ++round)
+    best.merge(walk_from(with_clusters_rematched(best.labelling, problem, tree.random_cut(random), random),
+                         problem, round_steps, random));
+  best.times_found = 1;
+  return best;
 }
 
 }  // namespace semcortex::decoding

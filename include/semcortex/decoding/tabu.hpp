@@ -12,7 +12,8 @@ Index default_tabu_starts(Index size);
 Index default_tabu_steps(Index size);
 
 /// One start of robust tabu search (Taillard 1991) from a random labelling: `steps` times, make the best
-/// swap of two labels that does not merely undo recent ones. Returns the best labelling met.
+/// swap of two labels that does not merely undo recent ones. Half the steps go to short walks that
+/// each begin by matching whole clusters afresh. Returns the best labelling met.
 Solution tabu_search(const Problem& problem, Index steps, Random random);
 
 }  // namespace semcortex::decoding
