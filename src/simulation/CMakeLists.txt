@@ -1,1 +1,1 @@
-semcortex_module(simulation PUBLIC semcortex::encoding semcortex::features)
+semcortex_module(simulation PUBLIC semcortex::rsa semcortex::encoding semcortex::features)
