@@ -25,12 +25,15 @@ void check_run_count(const std::string& place, const std::string& subject, Index
 /// The RDMs of the usable voxels among `members`. Unusable ones are NaN in `responses`.
 rsa::RegionRdms rdms_of_usable(const MatrixF& responses, std::vector<Index> members, Index conditions,
                                bool zscore, const rsa::RegionMethod& method) {
-  std::erase_if(members, [&](Index voxel) { return std::isnan(responses(voxel, 0)); });
-  if (members.empty()) return {};
+  const auto left_out = static_cast<Index>(
+      std::erase_if(members, [&](Index voxel) { return std::isnan(responses(voxel, 0)); }));
+  if (members.empty()) return {{}, {}, 0, left_out};
   MatrixF usable(std::ssize(members), responses.cols());
   for (Index row = 0; row < usable.rows(); ++row) usable.row(row) = responses.row(members[row]);
   if (zscore) rsa::zscore_voxels(usable, conditions);
-  return rsa::region_rdms(usable, conditions, method);
+  rsa::RegionRdms rdms = rsa::region_rdms(usable, conditions, method);
+  rdms.left_out = left_out;
+  return rdms;
 }
 
 void check_usable(const rsa::RegionRdms& rdms, const std::string& place) {
@@ -66,8 +69,9 @@ class StudyBrains : public Brains {
                                                      const rsa::RegionMethod& method) const override {
     const std::vector<std::string>& conditions = layout_.conditions.labels;
     const StudyRegions::OfSubject& regions = regions_.subjects[subject];
-    const MatrixF responses = read_patterns(study_.subjects[subject], conditions, regions.all,
-                                            {method.uses_runs(), settings_->zscore_volumes});
+    const MatrixF responses =
+        read_patterns(study_.subjects[subject], conditions, regions.all,
+                      {method.uses_runs(), settings_->zscore_volumes, settings_->keep_constant});
     std::vector<rsa::RegionRdms> rdms;
     for (Index region = 0; region < std::ssize(regions.members); ++region) {
       rdms.push_back(rdms_of_usable(responses, regions.members[region], std::ssize(conditions),
@@ -139,7 +143,7 @@ class PatternBrains : public Brains {
     MatrixF responses(runs.front().cols(), std::ssize(runs) * conditions);
     for (Index run = 0; run < std::ssize(runs); ++run)
       responses.middleCols(run * conditions, conditions) = runs[run].transpose().cast<float>();
-    rsa::mark_unusable_voxels(responses);
+    rsa::mark_unusable_voxels(responses, settings_->keep_constant);
     if (settings_->zscore_volumes) rsa::zscore_volumes(responses);
     return method.uses_runs() ? responses : rsa::mean_of_runs(responses, conditions);
   }
@@ -181,6 +185,8 @@ void BrainSettings::define(cli::Options& options) {
   options.analysis("zscore-volumes", zscore_volumes,
                    "Standardise each volume over the voxels of --mask, or else of all regions.");
   options.analysis("zscore-voxels", zscore_voxels, "Standardise each voxel over the conditions.");
+  options.analysis("keep-constant-voxels", keep_constant,
+                   "Keep voxels that never vary, such as zeros outside the brain, as other tools do.");
 }
 
 std::unique_ptr<Brains> Brains::open(const BrainSettings& settings, const ModelSettings& models,

@@ -64,7 +64,8 @@ MatrixF voxel_major(const MatrixF& sums) {
   return turned;
 }
 
-MatrixF read_averages(const Subject& subject, const brain::Mask& mask, const VolumeColumns& columns) {
+MatrixF read_averages(const Subject& subject, const brain::Mask& mask, const VolumeColumns& columns,
+                      bool keep_constant) {
   MatrixF sums = MatrixF::Zero(columns.counts.size(), mask.size());
   VectorF first;
   VectorF change =
@@ -78,7 +79,8 @@ MatrixF read_averages(const Subject& subject, const brain::Mask& mask, const Vol
     if (columns.counts[row] != 1) sums.row(row) /= columns.counts[row];
   MatrixF responses = voxel_major(sums);
   for (Index voxel = 0; voxel < mask.size(); ++voxel)
-    if (change[voxel] == 0 || !std::isfinite(change[voxel])) responses.row(voxel).setConstant(not_a_number_f);
+    if ((change[voxel] == 0 && !keep_constant) || !std::isfinite(change[voxel]))
+      responses.row(voxel).setConstant(not_a_number_f);
   return responses;
 }
 
@@ -87,10 +89,11 @@ MatrixF read_averages(const Subject& subject, const brain::Mask& mask, const Vol
 MatrixF read_patterns(const Subject& subject, const std::vector<std::string>& conditions,
                       const brain::Mask& mask, PatternOptions options) {
   const VolumeColumns columns = columns_for(subject, conditions, options.keep_runs);
-  if (!options.zscore_volumes) return read_averages(subject, mask, columns);
+  if (!options.zscore_volumes) return read_averages(subject, mask, columns, options.keep_constant);
   // Which voxels are usable is known only after the last volume, so all are held before any is standardised.
   const Index count = std::ssize(subject.volumes);
-  MatrixF volumes = read_averages(subject, mask, {sequence(count), VectorF::Ones(count)});
+  MatrixF volumes =
+      read_averages(subject, mask, {sequence(count), VectorF::Ones(count)}, options.keep_constant);
   rsa::zscore_volumes(volumes);
   MatrixF responses = MatrixF::Zero(mask.size(), columns.counts.size());
   for (Index voxel = 0; voxel < mask.size(); ++voxel) {

@@ -1,5 +1,7 @@
 #include "semcortex/io/rdm_file.hpp"
 
+#include <hdf5.h>
+
 #include <algorithm>
 #include <set>
 
@@ -112,6 +114,25 @@ std::vector<StoredRdm> read_stacked_squares(const MatrixSource& source, const Ar
   return rdms;
 }
 
+/// rsatoolbox reads text only at a fixed width, and fails on any that is not ASCII. Other labels stay of
+/// variable width, which it loads as bytes.
+void write_descriptor(Hdf5File& file, hid_t id, const std::string& name,
+                      const std::vector<std::string>& texts) {
+  const std::size_t width = std::ranges::max(texts, {}, &std::string::size).size() + 1;
+  std::string padded;
+  for (const std::string& text : texts) padded.append(text).append(width - text.size(), '\0');
+  if (std::ranges::any_of(padded, [](unsigned char byte) { return byte > 127; }))
+    return file.write(name, texts);
+  const hsize_t count = texts.size();
+  const hid_t type = H5Tcopy(H5T_C_S1);
+  H5Tset_size(type, width);
+  const hid_t space = H5Screate_simple(1, &count, nullptr);
+  const hid_t dataset = H5Dcreate2(id, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+  const herr_t status = H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, padded.data());
+  for (const hid_t object : {dataset, space, type}) H5Idec_ref(object);
+  if (status < 0) throw std::runtime_error(fmt::format("{}: cannot write {}", file.path().string(), name));
+}
+
 }  // namespace
 
 bool is_rdm_file(const Path& file) {
@@ -147,14 +168,17 @@ LabelledMatrix read_only_rdm(const MatrixSource& source) {
 }
 
 void write_rdm_file(const Path& path, const RdmFileContent& content) {
-  Hdf5File file = Hdf5File::create(path);
+  Hdf5File::create(path).close();
+  const hid_t id = H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
+  Hdf5File file(path, id, true);
   file.write("dissimilarities", content.rdms);
   file.set_attribute("/", "dissimilarity_measure", content.measure);
   file.make_group("descriptors");
   file.write("pattern_descriptors/index", sequence(std::ssize(content.conditions)));
-  file.write("pattern_descriptors/conds", content.conditions);
+  write_descriptor(file, id, "pattern_descriptors/conds", content.conditions);
   file.write("rdm_descriptors/index", sequence(content.rdms.rows()));
-  for (const auto& [name, texts] : content.descriptors) file.write("rdm_descriptors/" + name, texts);
+  for (const auto& [name, texts] : content.descriptors)
+    write_descriptor(file, id, "rdm_descriptors/" + name, texts);
   file.close();
 }
 

@@ -4,9 +4,10 @@
 
 namespace semcortex::rsa {
 
-void mark_unusable_voxels(MatrixF& responses) {
+void mark_unusable_voxels(MatrixF& responses, bool keep_constant) {
   for (auto voxel : responses.rowwise())
-    if (!voxel.allFinite() || voxel.minCoeff() == voxel.maxCoeff()) voxel.setConstant(not_a_number_f);
+    if (!voxel.allFinite() || (!keep_constant && voxel.minCoeff() == voxel.maxCoeff()))
+      voxel.setConstant(not_a_number_f);
 }
 
 void zscore_volumes(MatrixF& responses) {

@@ -16,6 +16,7 @@ struct BrainSettings {
   BrainRdmSettings matrices;
   bool zscore_volumes = false;
   bool zscore_voxels = false;
+  bool keep_constant = false;
 
   void define(cli::Options& options);
 };

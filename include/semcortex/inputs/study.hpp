@@ -42,6 +42,7 @@ void select_conditions(Study& study, const std::vector<std::string>& conditions,
 struct PatternOptions {
   bool keep_runs = false;       ///< otherwise each condition is averaged over its runs
   bool zscore_volumes = false;  ///< over the mask's voxels, before averaging
+  bool keep_constant = false;   ///< constant voxels stay usable
 };
 
 /// Refuses, from the headers alone, an image that is not on the mask's lattice.

@@ -5,8 +5,8 @@
 // `responses` is voxels x (runs x conditions).
 namespace semcortex::rsa {
 
-/// Makes a voxel NaN throughout if it is constant, or anywhere NaN or infinite.
-void mark_unusable_voxels(MatrixF& responses);
+/// Makes a voxel NaN throughout if it is anywhere NaN or infinite, or is constant and those are not kept.
+void mark_unusable_voxels(MatrixF& responses, bool keep_constant);
 
 /// Gives each column mean 0 and variance 1 over the usable voxels.
 void zscore_volumes(MatrixF& responses);

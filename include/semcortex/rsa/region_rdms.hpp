@@ -25,7 +25,8 @@ struct RegionMethod {
 struct RegionRdms {
   Matrix items;
   Matrix classes;
-  Index voxels = 0;  ///< in the whole region
+  Index voxels = 0;    ///< in the whole region
+  Index left_out = 0;  ///< further voxels that were unusable
 };
 
 /// `responses` is voxels x (runs x conditions), for one region of one subject. Voxels are chosen on the
