@@ -56,8 +56,9 @@ class MotionModel : public job::Command {
 
   void run(job::Job& job) override {
     open_runs(job);
-    pyramid_ = filter_set_ == FilterSet::paper ? motion::pyramid_2139() : motion::pyramid_6555();
-    const std::vector<motion::Filter> filters = motion::filters_of(pyramid_);
+    bank_ =
+        motion::FilterBank(filter_set_ == FilterSet::paper ? motion::pyramid_2139() : motion::pyramid_6555());
+    const std::vector<motion::Filter>& filters = bank_.filters;
     const parallel::Stage stage = energy_stage(std::ssize(filters));
     const Index row_bytes = std::ssize(filters) * Index{sizeof(float)};
     job.size("samples", stage.items);
@@ -110,7 +111,7 @@ class MotionModel : public job::Command {
     const Run& run = runs_[number];
     samples.first -= onsets_[number];
     const motion::FrameSource frames = run.film->read(motion::frames_needed(run.timing, samples));
-    rows.matrix<float>("features") = motion::mean_energies(pyramid_, run.timing, samples, frames);
+    rows.matrix<float>("features") = motion::mean_energies(bank_, run.timing, samples, frames);
     rows.matrix<float>("total") = motion::total_energy(rows.matrix<float>("features"));
   }
 
@@ -145,7 +146,7 @@ class MotionModel : public job::Command {
   FilterSet filter_set_ = FilterSet::paper;
   std::vector<Index> samples_;
 
-  motion::Pyramid pyramid_;
+  motion::FilterBank bank_{motion::Pyramid()};
   std::vector<Run> runs_;
   std::vector<Index> onsets_;
   Index frames_ = 0;

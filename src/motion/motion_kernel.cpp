@@ -22,19 +22,18 @@ constexpr Index pack_size = hn::MaxLanes(floats);
 constexpr Index packs = pack_size < lanes ? 2 : 1;
 
 /// For `count` waves from `first`: out + wave * out_stride = the weighted sum of inputs `step` apart.
-template <Index first, Index count>
+template <Index first, Index count, class Taps>
 HWY_INLINE void weighted_sums(const float* in, Index step, const Taps& taps, float* out, Index out_stride) {
   for (Index lane = 0; lane < lanes; lane += packs * pack_size) {
     std::array<Pack, count * packs> sums;
     sums.fill(hn::Zero(floats));
-    const float* next = in + taps.first * step + lane;
-    for (const auto& weights : taps.weights) {
+    for (const auto& [input, weights] : taps) {
+      const float* const next = in + input * step + lane;
       for (Index wave = 0; wave < count; ++wave)
         for (Index pack = 0; pack < packs; ++pack)
           sums[wave * packs + pack] =
               hn::MulAdd(hn::LoadU(floats, next + pack * pack_size), hn::Set(floats, weights[first + wave]),
                          sums[wave * packs + pack]);
-      next += step;
     }
     for (Index wave = 0; wave < count; ++wave)
       for (Index pack = 0; pack < packs; ++pack)
@@ -83,37 +82,13 @@ void to_lightness(std::span<const std::int32_t> luminances, float* out) {
   }
 }
 
-void filter_across(const float* line, std::span<const Taps> centres, float* out, Index stride) {
-  for (const Taps& taps : centres) {
-    weighted_sums<0, wave_count>(line, lanes, taps, out, stride);
-    out += wave_count * stride;
-  }
-}
-
-void filter_down(const float* columns, Index in_stride, const Taps& taps, float* signals, Index out_stride) {
-  const auto column = [&](Wave wave) { return columns + wave * in_stride; };
-  const auto signal = [&](Index number) { return signals + number * out_stride; };
-  // Products of a wave across and a wave down: upright holds 1 cos, 1 sin, 1 1, and so on.
-  std::array<float, 3 * lanes> upright;
-  std::array<float, 2 * lanes> level, cos_across, sin_across;
-  weighted_sums<cos_first, 3>(column(envelope), lanes, taps, upright.data(), lanes);
-  weighted_sums<envelope, 1>(column(cos_first), lanes, taps, level.data(), lanes);
-  weighted_sums<envelope, 1>(column(sin_first), lanes, taps, &level[lanes], lanes);
-  weighted_sums<cos_second, 2>(column(cos_second), lanes, taps, cos_across.data(), lanes);
-  weighted_sums<cos_second, 2>(column(sin_second), lanes, taps, sin_across.data(), lanes);
-  for (Index lane = 0; lane < lanes; lane += pack_size) {
-    const auto part = [&](const auto& sums, Index wave) {
-      return hn::LoadU(floats, &sums[wave * lanes + lane]);
-    };
-    const Pack cc = part(cos_across, 0), cs = part(cos_across, 1), sc = part(sin_across, 0),
-               ss = part(sin_across, 1);
-    // The cosine and sine of -x, y - x, y and y + x, with y downwards.
-    const std::array<Pack, signals_per_position> waves{
-        part(level, 0),   hn::Neg(part(level, 1)), hn::Add(cc, ss), hn::Sub(cs, sc), part(upright, 0),
-        part(upright, 1), hn::Sub(cc, ss),         hn::Add(cs, sc), part(upright, 2)};
-    for (Index number = 0; number < signals_per_position; ++number)
-      hn::StoreU(waves[number], floats, signal(number) + lane);
-  }
+void filter_in_space(const float* frames, const SpatialTaps& taps, float* signals, Index out_stride) {
+  // With two packs, nine signals would need more registers than there are.
+  constexpr Index half = packs == 1 ? signals_per_position : 5;
+  weighted_sums<0, half>(frames, lanes, taps, signals, out_stride);
+  if constexpr (half < signals_per_position)
+    weighted_sums<half, signals_per_position - half>(frames, lanes, taps, signals + half * out_stride,
+                                                     out_stride);
 }
 
 /// The squared amplitudes of a position's filters, from each signal filtered by each wave in time.
@@ -129,7 +104,7 @@ HWY_INLINE void squared_amplitudes(const float* filtered, float* out, Index out_
   for (Index turn = 0; turn < orientation_count; ++turn)
     store(kind_of(turn, 0, false), part(2 * turn, envelope), part(2 * turn + 1, envelope));
   for (const Index rate : {1, 2}) {
-    const Index cosine = rate == 1 ? cos_first : cos_second;
+    const Index cosine = rate == 1 ? cos_2hz : cos_4hz;
     store(plain_kind_of(rate), part(plain, cosine), part(plain, cosine + 1));
     for (Index turn = 0; turn < orientation_count; ++turn) {
       const Pack cc = part(2 * turn, cosine), cs = part(2 * turn, cosine + 1);
@@ -140,7 +115,7 @@ HWY_INLINE void squared_amplitudes(const float* filtered, float* out, Index out_
   }
 }
 
-void log_energies(const float* signals, Index in_stride, const Taps& taps, Index frames, float* out,
+void log_energies(const float* signals, Index in_stride, const TemporalTaps& taps, Index frames, float* out,
                   Index out_stride) {
   std::array<float, signals_per_position * wave_count * lanes> filtered;
   for (Index frame = 0; frame < frames; frame += lanes) {
@@ -191,8 +166,7 @@ HWY_AFTER_NAMESPACE();
 namespace semcortex::motion {
 
 HWY_EXPORT(to_lightness);
-HWY_EXPORT(filter_across);
-HWY_EXPORT(filter_down);
+HWY_EXPORT(filter_in_space);
 HWY_EXPORT(log_energies);
 HWY_EXPORT(blend_rows);
 
@@ -200,15 +174,11 @@ void to_lightness(std::span<const std::int32_t> luminances, float* out) {
   HWY_DYNAMIC_DISPATCH(to_lightness)(luminances, out);
 }
 
-void filter_across(const float* line, std::span<const Taps> centres, float* out, Index stride) {
-  HWY_DYNAMIC_DISPATCH(filter_across)(line, centres, out, stride);
+void filter_in_space(const float* frames, const SpatialTaps& taps, float* signals, Index out_stride) {
+  HWY_DYNAMIC_DISPATCH(filter_in_space)(frames, taps, signals, out_stride);
 }
 
-void filter_down(const float* columns, Index in_stride, const Taps& taps, float* signals, Index out_stride) {
-  HWY_DYNAMIC_DISPATCH(filter_down)(columns, in_stride, taps, signals, out_stride);
-}
-
-void log_energies(const float* signals, Index in_stride, const Taps& taps, Index frames, float* out,
+void log_energies(const float* signals, Index in_stride, const TemporalTaps& taps, Index frames, float* out,
                   Index out_stride) {
   HWY_DYNAMIC_DISPATCH(log_energies)(signals, in_stride, taps, frames, out, out_stride);
 }

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "semcortex/core/matrix.hpp"
+#include "semcortex/motion/filter_bank.hpp"
 #include "semcortex/motion/frames.hpp"
-#include "semcortex/motion/pyramid.hpp"
 
 namespace semcortex::motion {
 
@@ -30,7 +30,7 @@ Block frames_needed(const Timing& timing, Block samples);
 
 /// Samples x filters: log(quadrature amplitude + 1e-5) of CIE L*, averaged over each sample's time.
 /// The screen is black before and after the film. Memory does not grow with the number of frames.
-MatrixF mean_energies(const Pyramid& pyramid, const Timing& timing, Block samples, const FrameSource& read);
+MatrixF mean_energies(const FilterBank& bank, const Timing& timing, Block samples, const FrameSource& read);
 
 /// The total motion energy of each sample: the mean over its filters.
 VectorF total_energy(ConstMatrixRefF energies);

@@ -34,7 +34,7 @@ MatrixF energies_of(const Film& film, const Pyramid& pyramid, double fps, double
   const Timing timing{std::ssize(film) / frame_bytes, fps, tr};
   const Block needed = frames_needed(timing, samples);
   Index at = needed.first * frame_bytes;
-  MatrixF energies = mean_energies(pyramid, timing, samples, [&](std::span<std::uint8_t> out) {
+  MatrixF energies = mean_energies(FilterBank(pyramid), timing, samples, [&](std::span<std::uint8_t> out) {
     std::copy_n(&film.at(at + out.size() - 1) + 1 - out.size(), out.size(), out.begin());
     at += std::ssize(out);
   });
@@ -74,8 +74,10 @@ TEST(MotionEnergy, EqualsTheWholeFilterAppliedPixelByPixel) {
     std::complex<double> sum;
     for (int at = 0; at < 10 * 96 * 96; ++at) {
       const double x = at % 96 / 95.0, y = at / 96 % 96 / 95.0, frames_from_peak = at / (96 * 96) - 4;
-      const double height =
-          envelope_of(filters[column], x, y) * std::exp(-std::pow(frames_from_peak / 3, 2) / 2);
+      const auto in_space =
+          std::polar(envelope_of(filters[column], x, y), phase_of(filters[column], x, y, 0));
+      if (std::abs(in_space.real()) + std::abs(in_space.imag()) <= 0.001) continue;
+      const double height = std::abs(in_space) * std::exp(-std::pow(frames_from_peak / 3, 2) / 2);
       sum += std::polar(height * lightness_of(film[3 * at]),
                         phase_of(filters[column], x, y, frames_from_peak / 15));
     }
