@@ -68,8 +68,8 @@ class TextModel : public job::Command {
         .at_least(0);
     options.analysis("weighting", weighting_, "Raw counts, positive PMI, or count x positive PMI (lmi).");
     options.analysis("dimensions", dimensions_, "Components of the SVD to keep; 0 skips it.").at_least(0);
-    options.analysis("block-size", block_size_, "Bytes of the corpus that a rank takes at a time.")
-        .at_least(1);
+    options.analysis("block-size", block_size_,
+                     "How much of the corpus a rank takes at a time, such as 64M.");
   }
 
   void run(job::Job& job) override {

@@ -24,6 +24,13 @@ void check_names_differ(const std::vector<NamedModel>& models) {
       throw InputError("--model {} is given twice", model.name);
 }
 
+Words rows_with_nan(const Matrix& vectors, const Words& labels) {
+  Words found;
+  for (Index row = 0; row < vectors.rows(); ++row)
+    if (vectors.row(row).hasNaN()) found.push_back(labels[row]);
+  return found;
+}
+
 class CombineModels : public job::Command {
  public:
   void define(cli::Options& options) override {
@@ -72,9 +79,7 @@ class CombineModels : public job::Command {
 
   [[nodiscard]] Matrix complete_unit_rows(const NamedModel& model, const Words& labels) const {
     Matrix units = features::unit_rows(io::vectors_for(model.value, labels), similarity_);
-    Words lacking;
-    for (Index row = 0; row < units.rows(); ++row)
-      if (units.row(row).hasNaN()) lacking.push_back(labels[row]);
+    const Words lacking = rows_with_nan(units, labels);
     if (lacking.empty()) return units;
     throw InputError(
         "{}: the vector is missing, constant or not finite for {}\nUse --conditions to choose the items.",
@@ -109,7 +114,7 @@ class ScoreModels : public job::Command {
   void run(job::Job& job) override {
     check_names_differ(models_);
     ratings_ = io::read_ratings(ratings_file_);
-    for (const NamedModel& model : models_) similarities_.push_back(similarities_in(model));
+    for (const NamedModel& model : models_) similarities_.push_back(similarities_in(job, model));
     job.size("pairs", std::ssize(ratings_.pairs));
     if (!job.begin({})) return;
     job.publish([&](job::Result& result) {
@@ -119,12 +124,14 @@ class ScoreModels : public job::Command {
   }
 
  private:
-  [[nodiscard]] Vector similarities_in(const NamedModel& model) const {
+  [[nodiscard]] Vector similarities_in(job::Job& job, const NamedModel& model) const {
     const Matrix units = features::unit_rows(io::vectors_for(model.value, ratings_.words), similarity_);
     Vector similarities = features::similarities_of(units, ratings_.pairs);
     if (const Index known = similarities.array().isFinite().count(); known < 3)
       throw InputError("{}: has both words of only {} pairs of {}", model.value.describe(), known,
                        ratings_file_.string());
+    if (const Words lacking = rows_with_nan(units, ratings_.words); !lacking.empty())
+      job.warn(fmt::format("{} has no vector for {}", model.name, some_of(lacking, 10)));
     return similarities;
   }
 

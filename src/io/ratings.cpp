@@ -23,8 +23,16 @@ RatingColumns rating_columns_of(const Cells& cells) {
   while (columns.words < width && cells.number(row, columns.words)) ++columns.words;
   columns.score = columns.words + 2;
   while (columns.score < width && !cells.number(row, columns.score)) ++columns.score;
-  if (columns.score >= width) throw InputError("{}: needs two words and a score", cells.place(row));
+  if (columns.score >= width) throw InputError("{}: needs two words and then a score", cells.place(row));
   return columns;
+}
+
+/// After any title, and one header with text above the scores.
+Index first_rated_row(const Cells& cells, const RatingColumns& columns) {
+  Index row = 0;
+  while (cells.text(row, columns.words + 1).empty() && cells.text(row, columns.score).empty()) ++row;
+  const bool header = !cells.text(row, columns.score).empty() && !cells.number(row, columns.score);
+  return header ? row + 1 : row;
 }
 
 /// MEN's lemma form marks every word with its part of speech: sun-n.
@@ -42,14 +50,14 @@ Ratings read_ratings(const Path& path) {
   const RatingColumns columns = rating_columns_of(cells);
   features::Vocabulary words;
   Ratings ratings;
-  for (Index row = 0; row < cells.rows(); ++row) {
+  for (Index row = first_rated_row(cells, columns); row < cells.rows(); ++row) {
     const std::optional<double> score = cells.number(row, columns.score);
     const bool rated = score && std::isfinite(*score);
-    if (!rated && ratings.pairs.empty()) continue;
+
     const std::string_view first = cells.text(row, columns.words);
     const std::string_view second = cells.text(row, columns.words + 1);
     if (!rated || first.empty() || second.empty())
-      throw InputError("{}: needs two words and a score", cells.place(row));
+      throw InputError("{}: needs two words and then a score", cells.place(row));
     ratings.pairs.push_back({words.add(first), words.add(second), *score});
   }
   for (Index id = 0; id < words.size(); ++id) ratings.words.emplace_back(words.word(id));

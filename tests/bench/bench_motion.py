@@ -6,6 +6,7 @@ import time
 
 import harness
 import numpy as np
+
 import support
 from oracles import pymoten_energy
 from oracles.made_up_stimuli import wandering_film
@@ -19,9 +20,7 @@ def project(film, count, step, result):
     filters = pymoten_energy.filters_of(int(count), 15)
     lightness = pymoten_energy.lightness(np.load(film))
     begun = time.perf_counter()
-    energies = pymoten_energy.project(
-        lightness, filters[:: int(step)], batch_size=PEER_FILTERS
-    )
+    energies = pymoten_energy.project(lightness, filters[:: int(step)], batch_size=PEER_FILTERS)
     np.savez(
         result,
         seconds=time.perf_counter() - begun,
@@ -57,21 +56,23 @@ def agreement_on_clips(record, folder):
     for clip, fps in [("car-detection", 12), ("worker-zone-detection", 15)]:
         file = support.DATA / "video_clips" / f"{clip}_96x96.npy"
         harness.ours("motion-model", "--video", file, "--fps", fps, "--tr", 1 / fps, "--out", folder / "clip")
-        found, lightness = support.datasets(folder / "clip")["features"], pymoten_energy.lightness(np.load(file))
-        for which, limit in [("whole filters", 0.0), ("filters cut at 0.001", 0.001)]:
-            theirs = pymoten_energy.project(lightness, pymoten_energy.filters_of(2139, fps), masklimit=limit)
-            r = pymoten_energy.correlations(found, theirs)
-            record.figure(
-                f"Correlation with pymoten's {which}, {clip}",
-                f"lowest {r.min():.5f}; over 0.99 for {(r > 0.99).sum():,} of {len(r):,}",
-            )
+        found, lightness = (
+            support.datasets(folder / "clip")["features"],
+            pymoten_energy.lightness(np.load(file)),
+        )
+        theirs = pymoten_energy.project(lightness, pymoten_energy.filters_of(2139, fps))
+        lowest = pymoten_energy.correlations(found, theirs).min()
+        record.figure(
+            f"Lowest correlation with pymoten over 2,139 filters, real clip {clip}", f"{lowest:.7f}"
+        )
 
 
 def main():
     record = harness.Record(
         "motion",
-        f"""A simulated film of {FRAMES:,} RGB frames of 96 x 96 (ten minutes). semcortex is timed as a whole process.
-        pymoten is timed on its batched projection alone, without reading, conversion to L* or writing.""",
+        f"""A simulated film of {FRAMES:,} RGB frames of 96 x 96 (ten minutes). semcortex is timed as a
+        whole process. pymoten is timed on its batched projection alone, without reading, conversion to L*
+        or writing.""",
     )
     with harness.scratch() as folder:
         film = wandering_film(FRAMES)

@@ -3,6 +3,7 @@
 import os
 
 import harness
+
 import support
 from oracles.made_up_stimuli import zipf_text
 
@@ -34,7 +35,7 @@ def score_on_men(record, folder):
             folder / "men",
         )
         model, score = support.summary(folder / "model"), support.summary(folder / "men")["models"]["m"]
-        what = f"Real English, {model['tokens']:,} tokens, all {model['words']:,} words seen 10 times, {weighting}"
+        what = f"Real English, {model['tokens']:,} tokens, {model['words']:,} words, {weighting}"
         record.figure(
             what,
             f"{timing.seconds:.1f} s; Spearman with MEN {score['spearman']:.3f} on {score['pairs']:,} pairs",
@@ -45,9 +46,9 @@ def main():
     text, spellings, counts = zipf_text(TOKENS)
     record = harness.Record(
         "text",
-        f"""Vectors for 51 words with the default settings, beside `LC_ALL=C wc -w` on the same file. The corpus is
-        simulated: {TOKENS:,} tokens of {(counts > 0).sum():,} different words with Zipf's frequencies, capitals and
-        punctuation. The large corpus is {COPIES} copies of it.""",
+        f"""Vectors for 51 words with the default settings, beside `LC_ALL=C wc -w` on the same file. The
+        corpus is simulated: {TOKENS:,} tokens of {(counts > 0).sum():,} different words with Zipf's
+        frequencies, capitals and punctuation. The large corpus is {COPIES} copies of it.""",
     )
     with harness.scratch() as folder:
         corpus, words, ranks = folder / "corpus.txt", folder / "words.txt", range(300, 5400, 100)

@@ -5,9 +5,10 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
+from PIL import Image
+
 from oracles import pymoten_energy
 from oracles.made_up_stimuli import wandering_film
-from PIL import Image
 from support import assert_identical, data, datasets, refusal, run, summary
 
 
@@ -46,12 +47,9 @@ def test_filters_agree_with_pymoten_on_real_clips(tmp_path, clip, fps, count):
 
     filters = pymoten_energy.filters_of(count, fps)
     assert len(filters) == found.shape[1] == count
-    lightness, some = pymoten_energy.lightness(np.load(file)), found[:, ::7]
-    whole = pymoten_energy.project(lightness, filters[::7], masklimit=0.0)
-    assert pymoten_energy.correlations(some, whole).min() > 0.9999
-    assert np.median(np.abs(some - whole)) < 1e-3
-    # By default pymoten cuts off each filter's rim, which shows where a fine filter sees a blank surface.
-    assert np.mean(pymoten_energy.correlations(some, pymoten_energy.project(lightness, filters[::7])) > 0.99) > 0.98
+    expected = pymoten_energy.project(pymoten_energy.lightness(np.load(file)), filters[::7])
+    assert pymoten_energy.correlations(found[:, ::7], expected).min() > 0.9999
+    assert np.median(np.abs(found[:, ::7] - expected)) < 1e-3
 
 
 def test_a_grating_that_drifts_up_and_right_is_named_so(tmp_path):

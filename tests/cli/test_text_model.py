@@ -5,9 +5,10 @@ import shutil
 
 import numpy as np
 import pytest
+from scipy import sparse, stats
+
 from oracles import word_counts
 from oracles.made_up_stimuli import zipf_text
-from scipy import sparse, stats
 from support import assert_identical, data, datasets, refusal, run, summary
 
 NOUNS = ["house", "Door", "hand", "airplane", "chisel", "dog", "train"]
@@ -27,6 +28,10 @@ def counts_in(result):
     return sparse.csr_array(tuple(parts), tuple(result["counts/shape"])).toarray()
 
 
+def blocks_in(out):
+    return summary(out)["run"]["stages"][0]["blocks"]
+
+
 @pytest.fixture(scope="module")
 def english():
     files = sorted(data("english_text").glob("*/*.txt"))
@@ -38,7 +43,8 @@ def test_counts_in_english_are_exact_at_any_block_size_and_rank_count(english, t
     files, expected = english
     job = ["text-model", "--corpus", *files, "--words", word_list(tmp_path, NOUNS), "--dimensions", 0]
     done = run(*job, "--out", tmp_path / "one")
-    run(*job, "--block-size", 100_003, "--out", tmp_path / "three", ranks=3)
+    run(*job, "--block-size", "100003B", "--out", tmp_path / "three", ranks=3)
+    assert blocks_in(tmp_path / "three") > 200
     assert_identical(tmp_path / "one", tmp_path / "three")
 
     result, nouns, contexts = (
@@ -102,7 +108,15 @@ def test_counts_in_tagged_text_are_exact(tmp_path, target, parts):
         target,
     ]
     done = run(
-        "text-model", "--corpus", folder, *options, "--block-size", 20_011, "--out", tmp_path / "out", ranks=2
+        "text-model",
+        "--corpus",
+        folder,
+        *options,
+        "--block-size",
+        "20011B",
+        "--out",
+        tmp_path / "out",
+        ranks=2,
     )
 
     most = {"-n": 800, "-j": 200, "-v": 200}
@@ -115,11 +129,12 @@ def test_counts_in_tagged_text_are_exact(tmp_path, target, parts):
     np.testing.assert_array_equal(counts_in(result), rows)
     assert summary(tmp_path / "out")["tokens"] == expected.frequency.total()
     assert "LICENSE.txt" in done.stderr
+    assert blocks_in(tmp_path / "out") > 100
 
 
 def test_a_whole_vocabulary_from_one_long_line_or_its_archive(tmp_path):
     text = zipf_text(100_000, vocabulary=5000)[0].replace(b"\n", b" ")
-    options = ["--min-count", 25, "--contexts", 700, "--dimensions", 10, "--block-size", 70_001]
+    options = ["--min-count", 25, "--contexts", 700, "--dimensions", 10, "--block-size", "70001B"]
     run(
         "text-model",
         "--corpus",
@@ -131,6 +146,7 @@ def test_a_whole_vocabulary_from_one_long_line_or_its_archive(tmp_path):
     )
     archive = saved(tmp_path / "line.gz", gzip.compress(text[:999]) + gzip.compress(text[999:]))
     run("text-model", "--corpus", archive, *options, "--out", tmp_path / "archive")
+    assert blocks_in(tmp_path / "line") > 5
     assert_identical(tmp_path / "line", tmp_path / "archive")
 
     expected, result = (

@@ -5,6 +5,7 @@ import gzip
 import numpy as np
 import pytest
 from scipy import stats
+
 from support import datasets, refusal, run, summary
 
 WORDS = ["bear", "cat", "dog", "ant", "bee", "car"]

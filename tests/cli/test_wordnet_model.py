@@ -2,6 +2,7 @@
 
 import h5py
 import numpy as np
+
 from oracles import nltk_wordnet
 from support import data, datasets, refusal, run
 

@@ -1,6 +1,7 @@
 """The text and motion models give the same result after an interruption, on another number of ranks."""
 
 import numpy as np
+
 from oracles.made_up_stimuli import wandering_film, zipf_text
 from support import assert_identical, blocks_reused, kill_during, run
 
@@ -26,7 +27,7 @@ def test_text_after_a_stop(tmp_path):
         "--words",
         tmp_path / "words.txt",
         "--block-size",
-        9999,
+        "9999B",
     ]
     run(*job, "--out", tmp_path / "whole")
     run(*job, "--out", tmp_path / "split", "--stop-after", 0, ranks=2, expect=75)

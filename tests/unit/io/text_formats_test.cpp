@@ -121,6 +121,7 @@ TEST_F(TextFormats, RatingsMayHaveAHeaderAndOtherColumns) {
   EXPECT_THAT(ratings.words, testing::ElementsAre("old", "new", "sun", "cat"));
   EXPECT_THAT(ratings.pairs.at(1), testing::FieldsAre(2, 0, 9.0));
   EXPECT_THAT([&] { read_ratings(saved("a\tb\t1\nc\td\tlow\ne\tf\t3\ng\th\t4\n")); }, refused_with("line 2"));
+  EXPECT_THAT([&] { read_ratings(saved("w1,w2,r\na,b,?\nc,d,2\ne,f,3\ng,h,4\n")); }, refused_with("line 2"));
 }
 
 }  // namespace
