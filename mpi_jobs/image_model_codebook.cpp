@@ -111,7 +111,8 @@ Vocabulary read_vocabulary(job::Job& job, const Settings& settings) {
     if (counts) vocabulary.nearest.emplace(vision::codebook_from(table));
     if (!counts) vocabulary.mixture.emplace(table.cast<float>());
   });
-  if (counts && (table.array() != table.cast<int>().cast<double>().array()).any())
+  const auto has_fraction = [](double value) { return value != static_cast<int>(value); };
+  if (counts && std::ranges::any_of(values_of(table), has_fraction))
     job.warn(settings.codebook->describe() +
              ": the codewords were rounded to whole numbers, as descriptors are");
   return vocabulary;

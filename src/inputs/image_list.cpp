@@ -1,6 +1,7 @@
 #include "semcortex/inputs/image_list.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "semcortex/core/error.hpp"
@@ -96,6 +97,7 @@ ImageList list_table(const io::Path& path) {
                        image.concept_name);
     list.images.push_back(std::move(image));
   }
+  in_context(path.string(), [&] { list.check_spellings(); });
   return list;
 }
 
@@ -106,6 +108,19 @@ void ImageList::sort() {
     if (left.concept_name == right.concept_name) return natural_less(left.name, right.name);
     return natural_less(left.concept_name, right.concept_name);
   });
+}
+
+void ImageList::check_spellings() const {
+  std::map<std::string, std::string> spellings;
+  for (const ListedImage& image : images) {
+    std::string key = lower_case(image.concept_name);
+    if (key.ends_with('.')) key.pop_back();
+    const std::string& first = spellings.emplace(key, image.concept_name).first->second;
+    if (first != image.concept_name)
+      throw InputError(
+          "has both \"{}\" and \"{}\" as concepts\n  Spell them alike, or name them further apart.", first,
+          image.concept_name);
+  }
 }
 
 std::vector<Block> ImageList::concepts() const {

@@ -49,6 +49,7 @@ ImageList concepts_from_labels(const VectorRows& rows) {
   for (Index row = 0; row < rows.shape[0]; ++row)
     list.images.push_back(
         {.concept_name = rows.row_labels[row], .name = fmt::format("row {}", row + 1), .row = row});
+  list.check_spellings();
   list.sort();
   return list;
 }

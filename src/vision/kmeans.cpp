@@ -88,10 +88,13 @@ double KMeans::update(std::span<const Word> words, std::span<const std::int32_t>
 }
 
 Codebook codebook_from(ConstMatrixRef table) {
-  if (!(table.array() > -0.5 && table.array() < 255.5).all() || table.maxCoeff() <= 1)
+  const double least = table.minCoeff<Eigen::PropagateNaN>();
+  const double greatest = table.maxCoeff<Eigen::PropagateNaN>();
+  const bool on_scale = least > -0.5 && greatest > 1 && greatest < 255.5;
+  if (!on_scale)
     throw InputError(
-        "the codewords' values run from {} to {}\n  They must be on the descriptors' scale, 0 to 255.",
-        table.minCoeff<Eigen::PropagateNaN>(), table.maxCoeff<Eigen::PropagateNaN>());
+        "the codewords' values run from {} to {}\n  They must be on the descriptors' scale, 0 to 255.", least,
+        greatest);
   Codebook codebook(table.rows());
   for (Index word = 0; word < table.rows(); ++word)
     std::ranges::transform(row_of(table, word), codebook[word].begin(),

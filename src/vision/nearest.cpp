@@ -11,16 +11,17 @@
 #include "vision/tiling.hpp"
 
 namespace semcortex::vision {
-namespace {
 
-/// More than the worst relative error that single precision can leave in a squared length on the axes.
-constexpr double precision_margin = 6e-4;
-
-struct Axes {
+struct PrincipalAxes {
   Descriptor centre{};
   Index steps = 0;
   MatrixF directions;  // descriptor_length x axes, orthogonal and of length coordinate_scale.
 };
+
+namespace {
+
+/// More than the worst relative error that single precision can leave in a squared length on the axes.
+constexpr double precision_margin = 6e-4;
 
 /// Descriptors on the axes.
 struct Projection {
@@ -43,8 +44,8 @@ Descriptor mean_of(Descriptors descriptors) {
   return mean;
 }
 
-Axes principal_axes(Descriptors codebook) {
-  Axes axes{mean_of(codebook), steps_for(std::ssize(codebook)), {}};
+PrincipalAxes principal_axes(Descriptors codebook) {
+  PrincipalAxes axes{mean_of(codebook), steps_for(std::ssize(codebook)), {}};
   const Index stride = divide_up(std::ssize(codebook), 8192);
   MatrixF sample(std::ssize(codebook) / stride, descriptor_length);
   for (Index row = 0; row < sample.rows(); ++row)
@@ -55,7 +56,7 @@ Axes principal_axes(Descriptors codebook) {
   return axes;
 }
 
-Projection project(const Axes& axes, Descriptors descriptors) {
+Projection project(const PrincipalAxes& axes, Descriptors descriptors) {
   const Index count = std::ssize(descriptors);
   const Index width = axes.directions.cols();
   // round_step reads one pair beyond the last axis.
@@ -127,7 +128,7 @@ Projection tile_means(const Projection& words, std::span<const Index> order) {
   return means;
 }
 
-void fill_batch(const Axes& axes, Descriptors descriptors, QueryBatch& batch) {
+void fill_batch(const PrincipalAxes& axes, Descriptors descriptors, QueryBatch& batch) {
   const Projection projection = project(axes, descriptors);
   batch.descriptors = descriptors;
   batch.steps = axes.steps;
@@ -141,7 +142,7 @@ void fill_batch(const Axes& axes, Descriptors descriptors, QueryBatch& batch) {
 }  // namespace
 
 struct NearestWords::Tables {
-  Tables(Codebook words, Axes principal) : codebook(std::move(words)), axes(std::move(principal)) {
+  Tables(Codebook words, PrincipalAxes principal) : codebook(std::move(words)), axes(std::move(principal)) {
     const Projection projection = project(axes, codebook);
     const std::vector<Index> order = order_by_nearness(projection.coordinates, tile_width);
     tiles = tiles_of(projection, order, axes.steps);
@@ -158,14 +159,14 @@ struct NearestWords::Tables {
   }
 
   Codebook codebook;
-  Axes axes;
+  PrincipalAxes axes;
   std::vector<Tile> tiles;
   std::vector<Tile> overview;  // Its "words" are the numbers of tiles.
 };
 
 NearestWords::NearestWords(Codebook codebook) {
   ensure(!codebook.empty(), "a codeword");
-  Axes axes = principal_axes(codebook);
+  PrincipalAxes axes = principal_axes(codebook);
   tables_ = std::make_shared<Tables>(std::move(codebook), std::move(axes));
 }
 

@@ -239,3 +239,11 @@ def test_settings_that_cannot_work_are_refused_by_check(images, tmp_path, option
 def test_an_unsuitable_codebook_is_refused(images, words, table, cause):
     np.save(words[2], table)
     assert cause in refusal(*words, "--images", images)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"), [("ant/1.png\tAnt", '"ant" and "Ant"'), ("./ant/0.png\tant", "a second time")]
+)
+def test_slips_in_a_table_are_refused(images, words, row, cause):
+    (images / "list.tsv").write_text(f"file\tconcept\nant/0.png\tant\n{row}\n")
+    assert cause in refusal(*words, "--images", images / "list.tsv")

@@ -26,6 +26,9 @@ struct ImageList {
 
   void sort();
 
+  /// For typed labels: refuses two concepts that differ only in letter case or a final full stop.
+  void check_spellings() const;
+
   /// The run of images of each concept.
   [[nodiscard]] std::vector<Block> concepts() const;
   [[nodiscard]] std::vector<std::string> concept_names() const;
