@@ -8,7 +8,7 @@ import support
 from oracles.made_up_stimuli import zipf_text
 
 TOKENS = 34_000_000
-COPIES = 12
+COPIES = 20
 
 
 def against_wc(record, folder, what, corpus, words, goal):
