@@ -128,7 +128,7 @@ MatrixF Cortex::weights(Index subject, const Block& voxels) const {
   const Matrix shared = numeric::product(encoding::rows_in(planted.coordinates, voxels), dimensions_);
   MatrixF all(voxels.count, train_.cols());
   all << shared.cast<float>() + numeric::product(draws, own_weights_),
-      2 * encoding::rows_in(planted.motion_gain, voxels).cast<float>();
+      (2 / motion_unit * encoding::rows_in(planted.motion_gain, voxels)).cast<float>();
   return all;
 }
 

@@ -81,7 +81,7 @@ Matrix motion_with(const Vector& travelling, Random& random) {
     level = 0.6 * level + 0.4 * random.normal();
     value += 3 + level;
   }
-  return motion;
+  return motion_unit * motion;
 }
 
 }  // namespace

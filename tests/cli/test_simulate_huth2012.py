@@ -40,6 +40,7 @@ def test_encode_recovers_what_was_planted(tmp_path, study):
     assert (result["p"][semantic + motion == 0] < 0.05).mean() < 0.1
     assert abs(result["cv_r"][(semantic == 0) & (motion == 1)].mean()) < 0.1
     weights = result["weights"].mean(1)[result["p"] < 0.05]
-    components = np.linalg.svd(weights - weights.mean(0), full_matrices=False)[2][:4]
+    _, sizes, components = np.linalg.svd(weights - weights.mean(0), full_matrices=False)
+    assert sizes[3] > 1.5 * sizes[4]
     features -= features.mean(0)
-    assert np.cos(subspace_angles(features @ components.T, features @ planted.T)).min() > 0.9
+    assert np.cos(subspace_angles(features @ components[:4].T, features @ planted.T)).min() > 0.9

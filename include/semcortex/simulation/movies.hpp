@@ -16,6 +16,10 @@ struct MovieSizes {
 
 inline constexpr double movie_tr_seconds = 2;
 
+/// Motion is in large units, so that the penalty spares it. Shrunk, it would leave its part to the
+/// categories that go with it, and they would form a fifth shared dimension.
+inline constexpr double motion_unit = 30;
+
 /// Each has one row a sample.
 struct MovieFeatures {
   encoding::Runs runs;
