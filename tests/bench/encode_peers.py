@@ -1,6 +1,6 @@
 """The peers of encode, as whole programs: python encode_peers.py SOLVER STUDY.hdf OUT.npz
 
-STUDY.hdf is in the shortclips layout, with the datasets `delays` and `penalties` as well. All work in float32,
+STUDY.hdf is in the shortclips layout, with the datasets `delays` and `penalties` too. All work in float32,
 which is their fastest.
 """
 
@@ -48,11 +48,21 @@ class Problem:
 
 
 def kernel_ridge(problem, fold_count=None):
-    """Also reports when each batch of voxels was scored, from which a run on one fold can be scaled."""
+    """Also reports when each batch of voxels was scored and how long its refit took, for scaling."""
+    from himalaya.backend import get_backend
     from himalaya.kernel_ridge import KernelRidgeCV
     from himalaya.scoring import l2_neg_loss
 
-    scored = []
+    scored, refitted = [], []
+
+    def matmul(left, right):
+        begun = time.perf_counter()
+        product = np.matmul(left, right)
+        if right.shape == (len(problem.y), 512):
+            refitted.append(time.perf_counter() - begun)
+        return product
+
+    get_backend().matmul = matmul
 
     def score(observed, predicted):
         loss = l2_neg_loss(observed, predicted)
@@ -70,16 +80,15 @@ def kernel_ridge(problem, fold_count=None):
     return {
         "weights": x.T @ model.dual_coef_,
         "penalty": model.best_alphas_,
+        "refitted": refitted,
         "scored": np.array(scored) - start,
     }
 
 
-def primal_ridge(problem):
+def primal_ridge(problem, fold_count=None):
     from himalaya.ridge import RidgeCV
 
-    model = RidgeCV(
-        problem.penalties, cv=problem.folds, solver_params={"n_targets_batch": 512, "warn": False}
-    )
+    model = RidgeCV(problem.penalties, cv=problem.folds[:fold_count], solver_params={"warn": False})
     model.fit(problem.spaces[0], problem.y)
     return {"weights": model.coef_, "penalty": model.best_alphas_}
 

@@ -57,6 +57,14 @@ def paper_sized(path, voxels):
     )
 
 
+def weight_difference(ours, theirs, voxels=1536):
+    """The largest relative difference among the first voxels, where both chose the same penalty."""
+    same = np.isclose(ours["penalty"][:voxels], theirs["penalty"][:voxels], rtol=1e-4)
+    weights = ours["weights"][:voxels].reshape(len(same), -1).T[:, same]
+    expected = theirs["weights"][:, :voxels][:, same]
+    return (np.linalg.norm(weights - expected, axis=0) / np.linalg.norm(expected, axis=0)).max()
+
+
 def scaled(seconds, voxels):
     """The time for the paper's voxels, on the line through two measurements."""
     return seconds[1] + (seconds[1] - seconds[0]) / (voxels[1] - voxels[0]) * (PAPER_VOXELS - voxels[1])
