@@ -24,6 +24,7 @@ struct Settings {
   Index shuffles = 10'000;
   rsa::Distance distance = rsa::Distance::correlation;
   std::optional<rsa::Noise> noise;
+  bool independent_shuffles = false;
   bool zscore_volumes = false;
   rsa::PValues p_values = rsa::PValues::counted;
   Levels levels;
@@ -53,6 +54,8 @@ class SearchlightCommand : public job::Command {
         .at_least(1)
         .at_most(1e8)
         .extendable();
+    options.analysis("independent-shuffles", settings_.independent_shuffles,
+                     "Draw each shuffle on its own, not in families of four. Slower.");
     options.analysis("distance", settings_.distance, "The distance between two brain patterns.");
     options.analysis("noise", settings_.noise,
                      "The noise that mahalanobis (shrunk by default) and crossnobis (none) divide by.");
@@ -70,8 +73,11 @@ class SearchlightCommand : public job::Command {
     options.analysis(
         "expected", settings_.expected,
         "A mask of where the named model should fit. The summary says how much of it was found.");
-    options.preset("anderson2015",
-                   {{"zscore-volumes", "true"}, {"shuffles", "500"}, {"p-values", "normal"}, {"fdr", "0.1"}});
+    options.preset("anderson2015", {{"zscore-volumes", "true"},
+                                    {"shuffles", "500"},
+                                    {"independent-shuffles", "true"},
+                                    {"p-values", "normal"},
+                                    {"fdr", "0.1"}});
   }
 
   void run(job::Job& job) override {
@@ -83,13 +89,15 @@ class SearchlightCommand : public job::Command {
       earlier_.emplace(io::Hdf5File::open(*path));
     const Index shuffles_done = earlier_ ? earlier_->shape(dataset(0, "null_max")).at(0) : 0;
 
-    Search search(sphere_rdms(job, patterns), models_, shuffles, shuffles_done);
+    const rsa::ShuffleFamilies families(shuffles, !settings_.independent_shuffles, job.seed());
+    Search search(sphere_rdms(job, patterns), models_, families, shuffles_done);
     const parallel::Stage spheres = search.sphere_stage();
     const parallel::StageRows observed = job.run(spheres);
     check_defined(job, observed);
     if (const parallel::Stage rest = search.shuffle_stage(spheres); rest.items > 0) job.run(rest);
     job.publish([&](job::Result& result) {
       describe(result, search.centres(), shuffles);
+      result.summary()["shuffle_family_size"] = families.size();
       write_spheres(result, search.centres(), observed.values<std::int32_t>("size"));
       for (Index model = 0; model < std::ssize(models_); ++model)
         write_statistics(result, search, observed, model, shuffles);

@@ -3,6 +3,7 @@
 #include "semcortex/inputs/models.hpp"
 #include "semcortex/parallel/stage.hpp"
 #include "semcortex/rsa/searchlight.hpp"
+#include "semcortex/rsa/shuffle_families.hpp"
 
 namespace semcortex::searchlight_command {
 
@@ -19,15 +20,17 @@ struct NullTally {
 /// The search itself, once the voxels are known.
 class Search {
  public:
-  Search(rsa::SphereRdms spheres, const std::vector<inputs::Model>& models, const rsa::Shuffles& shuffles,
-         Index shuffles_done)
+  Search(rsa::SphereRdms spheres, const std::vector<inputs::Model>& models,
+         const rsa::ShuffleFamilies& shuffles, Index shuffles_done)
       : spheres_(std::move(spheres)),
-        models_(std::ssize(models), shuffles.conditions()),
+        models_(std::ssize(models), shuffles.heads().conditions()),
         shuffles_(shuffles),
-        plan_(rsa::plan_search(count(), shuffles.conditions())),
-        first_(models_.count(), count(),
-               {0, shuffles_done, std::min(plan_.shuffles_at_once, shuffles.count() - shuffles_done)}),
-        rest_(models_.count(), count(), {0, first_.range.end(), shuffles.count() - first_.range.end()}) {
+        plan_(rsa::plan_search(count(), shuffles.heads().conditions())),
+        first_(
+            models_.count(), count(),
+            {0, shuffles_done, std::min(plan_.shuffles_at_once, shuffles.heads().count() - shuffles_done)}),
+        rest_(models_.count(), count(),
+              {0, first_.range.end(), shuffles.heads().count() - first_.range.end()}) {
     for (Index model = 0; model < models_.count(); ++model) models_.set(model, values_of(models[model].rdm));
   }
 
@@ -62,7 +65,7 @@ class Search {
 
   /// Adds this run's shuffles to those of an earlier result.
   void collect(Index model, std::vector<std::int64_t>& at_least, std::vector<double>& null_max) const {
-    null_max.reserve(shuffles_.count());
+    null_max.reserve(shuffles_.heads().count());
     for (const NullTally* tally : {&first_, &rest_}) {
       for (Index sphere = 0; sphere < count(); ++sphere)
         at_least[sphere] += tally->at_least.values()[model * count() + sphere];
@@ -94,7 +97,7 @@ class Search {
 
   rsa::SphereRdms spheres_;
   rsa::RankedRdms models_;
-  rsa::Shuffles shuffles_;
+  rsa::ShuffleFamilies shuffles_;
   rsa::SearchPlan plan_;
   NullTally first_;
   NullTally rest_;

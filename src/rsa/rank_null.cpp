@@ -1,7 +1,9 @@
 #include "semcortex/rsa/rank_null.hpp"
 
 #include <cmath>
+#include <cstring>
 
+#include "rsa/pair_orbits.hpp"
 #include "rsa/shuffle_kernel.hpp"
 #include "semcortex/numeric/products.hpp"
 #include "semcortex/rsa/pairs.hpp"
@@ -15,44 +17,73 @@ Index rank_product(std::span<const std::int32_t> a, std::span<const std::int32_t
   return sum;
 }
 
-/// Makes the relabelled copies of one model.
+/// Relabels one model by the head of each family.
 template <class T>
 class ModelShuffler {
  public:
-  ModelShuffler(const RankedRdms& models, Index model, const Shuffles& shuffles)
-      : shuffles_(&shuffles), order_(models.conditions()) {
+  ModelShuffler(const RankedRdms& models, Index model, const ShuffleFamilies& families)
+      : families_(&families), order_(models.conditions()) {
     const Vector ranks = models.ranks().row(model).cast<double>();
     square_ = square_form(values_of(ranks)).cast<T>();
   }
 
-  void fill(Block batch, MatrixOf<T>& rows) {
+  void fill(Index family, T* out) {
     const Index conditions = square_.rows();
-    for (Index row = 0; row < batch.count; ++row) {
-      shuffles_->fill(batch.first + row, order_);
-      const Index* const order = order_.data();
-      T* out = &rows(row, 0);
-      for (Index i = 0; i < conditions; ++i) {
-        const T* const source = &square_(order[i], 0);
+    families_->fill_head(family, order_);
+    const Index* const order = order_.data();
+    for (Index i = 0; i < conditions; ++i) {
+      const T* const source = &square_(order[i], 0);
 #pragma GCC unroll 4
-        for (Index j = i + 1; j < conditions; ++j) *out++ = source[order[j]];
-      }
+      for (Index j = i + 1; j < conditions; ++j) *out++ = source[order[j]];
     }
   }
 
  private:
-  const Shuffles* shuffles_;
+  const ShuffleFamilies* families_;
   std::vector<Index> order_;
   MatrixOf<T> square_;
+};
+
+/// The brains as the kernel reads them: a panel for each so many brains and each member of a family.
+struct BrainPanels {
+  BrainPanels(const RankedRdms& brains, const PairOrbits& orbits, Index family_size)
+      : members(family_size),
+        panel_size(orbits.length() * width),
+        values(divide_up(brains.count(), width) * members * panel_size) {
+    Eigen::VectorX<std::int16_t> ranks = Eigen::VectorX<std::int16_t>::Zero(brains.ranks().cols() + 1);
+    MatrixOf<std::int16_t> rows(members, orbits.length());
+    for (Index brain = 0; brain < brains.count(); ++brain) {
+      ranks.head(ranks.size() - 1) = brains.ranks().row(brain).cast<std::int16_t>();
+      orbits.transform(ranks.data(), true, rows.data(), rows.cols());
+      for (Index member = 0; member < members; ++member) {
+        std::int16_t* const column = &values[start_of(brain, member) + 2 * (brain % width)];
+        for (Index i = 0; i < rows.cols(); i += 2) std::memcpy(column + i * width, &rows(member, i), 4);
+        longest = std::max(longest, rows.row(member).cast<double>().norm());
+      }
+    }
+  }
+
+  [[nodiscard]] Index start_of(Index brain, Index member) const {
+    return (brain / width * members + member) * panel_size;
+  }
+
+  Index width = panel_width();
+  Index members;
+  Index panel_size;
+  std::vector<std::int16_t> values;
+  double longest = 0;
 };
 
 /// The counts and maxima of one model's shuffles, with the brains padded to whole panels.
 class ShuffleTally {
  public:
-  ShuffleTally(const RankedRdms& brains, const RankedRdms& models, Index model, Block range)
+  ShuffleTally(const RankedRdms& brains, const RankedRdms& models, Index model,
+               const ShuffleFamilies& families, Block range)
       : brains_(brains),
         models_(models),
         model_(model),
-        range_(range),
+        families_(families),
+        range_{0, families.member_of(range.first), range.count},
         observed_(round_up(brains.count(), panel_width()), not_a_number),
         inverse_lengths_(observed_),
         at_least_(observed_.size(), 0.0),
@@ -65,10 +96,7 @@ class ShuffleTally {
     }
   }
 
-  void run(const Shuffles& shuffles) {
-    brains_.ranks().cols() <= std::numeric_limits<std::int16_t>::max() ? run_in_16_bits(shuffles)
-                                                                       : run_in_doubles(shuffles);
-  }
+  void run() { pairs() <= std::numeric_limits<std::int16_t>::max() ? run_in_16_bits() : run_in_doubles(); }
 
   void add_to(std::span<std::int64_t> at_least, std::span<double> null_max) const {
     for (Index brain = 0; brain < brains_.count(); ++brain)
@@ -78,64 +106,74 @@ class ShuffleTally {
   }
 
  private:
+  [[nodiscard]] Index pairs() const { return brains_.ranks().cols(); }
+
+  /// `sums` has a row for each member of the families in `batch`, of which some may lie outside the range.
   void score(const double* sums, Block batch, Index first_brain, Index count) {
-    score_sums(sums, batch.count,
+    const Index first = std::max(range_.first, batch.first * families_.size());
+    const Index end = std::min(range_.end(), batch.end() * families_.size());
+    score_sums(sums + (first - batch.first * families_.size()) * count, end - first,
                {&observed_[first_brain], &inverse_lengths_[first_brain], &at_least_[first_brain], count},
-               &largest_[batch.first - range_.first]);
+               &largest_[first - range_.first]);
   }
 
   template <class Work>
   void for_each_batch(Index size, Work work) const {
-    for (Index first = range_.first; first < range_.end(); first += size)
-      work(Block{0, first, std::min(size, range_.end() - first)});
+    const Index end = divide_up(range_.end(), families_.size());
+    for (Index first = range_.first / families_.size(); first < end; first += size)
+      work(Block{0, first, std::min(size, end - first)});
   }
 
-  [[nodiscard]] std::vector<std::int16_t> packed_panels(Index steps, Index width) const {
-    std::vector<std::int16_t> panels(observed_.size() * steps * 2);
-    for (Index brain = 0; brain < brains_.count(); ++brain) {
-      std::int16_t* const column = &panels[2 * (brain / width * width * steps + brain % width)];
-      const std::span<const std::int32_t> ranks = row_of(brains_.ranks(), brain);
-      for (std::size_t pair = 0; pair < ranks.size(); ++pair)
-        column[pair / 2 * 2 * width + pair % 2] = static_cast<std::int16_t>(ranks[pair]);
-    }
-    return panels;
-  }
-
-  void run_in_16_bits(const Shuffles& shuffles) {
-    constexpr Index batch_size = 24 * shuffle_tile;
+  /// How many steps may be summed in 32 bits: all, where Cauchy-Schwarz allows, and otherwise as many as if
+  /// every value were the largest possible.
+  [[nodiscard]] Index safe_stretch(const PairOrbits& orbits, const BrainPanels& panels) const {
     constexpr Index largest_sum = std::numeric_limits<std::int32_t>::max();
-    const Index pairs = brains_.ranks().cols();
-    const Index steps = divide_up(pairs, 2);
-    const Index width = panel_width();
-    // No rank exceeds `pairs`, and no partial sum the squared length of untied ranks.
-    const Index stretch =
-        pairs * pairs * pairs / 3 <= largest_sum ? steps : largest_sum / (2 * pairs * pairs);
-    const std::vector<std::int16_t> panels = packed_panels(steps, width);
-    ModelShuffler<std::int16_t> shuffler(models_, model_, shuffles);
-    MatrixOf<std::int16_t> rows = MatrixOf<std::int16_t>::Zero(batch_size, 2 * steps);
-    std::vector<double> sums(batch_size * width);
+    const double model_square =
+        std::pow(models_.length(model_), 2) + static_cast<double>(orbits.repeats() * pairs() * pairs());
+    const Index largest_value = families_.size() * pairs();
+    const bool all_fit =
+        panels.longest * std::sqrt(static_cast<double>(families_.size()) * model_square) < largest_sum;
+    return all_fit ? orbits.length() / 2 : largest_sum / (2 * largest_value * largest_value);
+  }
+
+  void run_in_16_bits() {
+    constexpr Index batch_size = 12 * shuffle_tile;
+    const Index members = families_.size();
+    const PairOrbits orbits(families_);
+    const BrainPanels panels(brains_, orbits, members);
+    const Index stretch = safe_stretch(orbits, panels);
+    ModelShuffler<std::int16_t> shuffler(models_, model_, families_);
+    std::vector<std::int16_t> head(pairs() + 1);
+    MatrixOf<std::int16_t> rows = MatrixOf<std::int16_t>::Zero(members * batch_size, orbits.length());
+    std::vector<double> sums(batch_size * members * panels.width);
     for_each_batch(batch_size, [&](Block batch) {
-      shuffler.fill(batch, rows);
-      for (Index first = 0; first < brains_.count(); first += width) {
-        multiply_panel(rows.data(), round_up(batch.count, shuffle_tile), &panels[2 * first * steps], steps,
-                       stretch, sums.data());
-        score(sums.data(), batch, first, width);
+      for (Index row = 0; row < batch.count; ++row) {
+        shuffler.fill(batch.first + row, head.data());
+        orbits.transform(head.data(), false, &rows(row, 0), batch_size * rows.cols());
+      }
+      for (Index first = 0; first < brains_.count(); first += panels.width) {
+        for (Index member = 0; member < members; ++member) {
+          multiply_panel({&rows(member * batch_size, 0), round_up(batch.count, shuffle_tile),
+                          &panels.values[panels.start_of(first, member)], rows.cols() / 2, stretch,
+                          &sums[member * panels.width], members * panels.width});
+        }
+        if (members > 1) combine_families(sums.data(), batch.count);
+        score(sums.data(), batch, first, panels.width);
       }
     });
   }
 
   /// Each stretch is short enough for its sums to be exact in a double.
-  void run_in_doubles(const Shuffles& shuffles) {
-    const Index pairs = brains_.ranks().cols();
-    const Index batch_size = std::clamp<Index>((Index{16} << 20) / pairs, 8, 96);
-    const Index stretch = std::min<Index>(2048, (Index{1} << 53) / (pairs * pairs));
-    ModelShuffler<double> shuffler(models_, model_, shuffles);
-    Matrix rows(batch_size, pairs);
+  void run_in_doubles() {
+    const Index batch_size = std::clamp<Index>((Index{16} << 20) / pairs(), 8, 96);
+    const Index stretch = std::min<Index>(2048, (Index{1} << 53) / (pairs() * pairs()));
+    ModelShuffler<double> shuffler(models_, model_, families_);
+    Matrix rows(batch_size, pairs());
     for_each_batch(batch_size, [&](Block batch) {
-      shuffler.fill(batch, rows);
+      for (Index row = 0; row < batch.count; ++row) shuffler.fill(batch.first + row, &rows(row, 0));
       MatrixOf<Index> exact = MatrixOf<Index>::Zero(batch.count, std::ssize(observed_));
-      for (Index first = 0; first < pairs; first += stretch) {
-        const Index count = std::min(stretch, pairs - first);
+      for (Index first = 0; first < pairs(); first += stretch) {
+        const Index count = std::min(stretch, pairs() - first);
         const Matrix part = brains_.ranks().middleCols(first, count).cast<double>();
         exact.leftCols(part.rows()) +=
             numeric::product(rows.block(0, first, batch.count, count), part, {.transpose_b = true})
@@ -149,7 +187,8 @@ class ShuffleTally {
   const RankedRdms& brains_;
   const RankedRdms& models_;
   Index model_;
-  Block range_;
+  const ShuffleFamilies& families_;
+  Block range_;  // Of members.
   std::vector<double> observed_;
   std::vector<double> inverse_lengths_;
   std::vector<double> at_least_;
@@ -168,12 +207,18 @@ Vector observed_rho(const RankedRdms& brains, const RankedRdms& models, Index mo
   return rho;
 }
 
+void tally_shuffles(const RankedRdms& brains, const RankedRdms& models, Index model,
+                    const ShuffleFamilies& families, Block range, std::span<std::int64_t> at_least,
+                    std::span<double> null_max) {
+  if (brains.count() == 0 || range.count == 0 || std::isnan(models.length(model))) return;
+  ShuffleTally tally(brains, models, model, families, range);
+  tally.run();
+  tally.add_to(at_least, null_max);
+}
+
 void tally_shuffles(const RankedRdms& brains, const RankedRdms& models, Index model, const Shuffles& shuffles,
                     Block range, std::span<std::int64_t> at_least, std::span<double> null_max) {
-  if (brains.count() == 0 || std::isnan(models.length(model))) return;
-  ShuffleTally tally(brains, models, model, range);
-  tally.run(shuffles);
-  tally.add_to(at_least, null_max);
+  tally_shuffles(brains, models, model, ShuffleFamilies(shuffles, false, 0), range, at_least, null_max);
 }
 
 }  // namespace semcortex::rsa

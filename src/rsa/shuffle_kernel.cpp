@@ -19,14 +19,15 @@ constexpr hn::ScalableTag<double> reals;
 #if HWY_TARGET == HWY_SCALAR
 Index width_of_panel() { return 16; }
 
-void panel_products(const std::int16_t* models, Index rows, const std::int16_t* panel, Index steps,
-                    Index /*stretch*/, double* sums) {
-  for (Index row = 0; row < rows; ++row) {
-    std::int64_t row_sums[16] = {};
-    for (const std::int16_t* brains = panel; brains != panel + steps * 32; brains += 32, models += 2) {
-      for (Index b = 0; b < 16; ++b) row_sums[b] += models[0] * brains[2 * b] + models[1] * brains[2 * b + 1];
+void panel_products(const PanelProduct& product) {
+  const std::int16_t* model = product.models;
+  for (Index row = 0; row < product.rows; ++row) {
+    std::int64_t sums[16] = {};
+    for (const std::int16_t* brains = product.panel; brains != product.panel + product.steps * 32;
+         brains += 32, model += 2) {
+      for (Index b = 0; b < 16; ++b) sums[b] += model[0] * brains[2 * b] + model[1] * brains[2 * b + 1];
     }
-    std::copy_n(row_sums, 16, sums + row * 16);
+    std::copy_n(sums, 16, product.sums + row * product.sums_stride);
   }
 }
 #else
@@ -58,51 +59,74 @@ HWY_INLINE Wide add_pair_products(Narrow a, Narrow b, Wide sum) {
   return sum;
 }
 
-HWY_INLINE void add_widened(Wide sum, double* HWY_RESTRICT out) {
+template <bool add>
+HWY_INLINE void store_widened(Wide sum, double* HWY_RESTRICT out) {
   constexpr hn::Half<decltype(wide)> half;
-  double* const upper = out + hn::Lanes(reals);
-  hn::StoreU(hn::Add(hn::LoadU(reals, out), hn::PromoteTo(reals, hn::LowerHalf(half, sum))), reals, out);
-  hn::StoreU(hn::Add(hn::LoadU(reals, upper), hn::PromoteTo(reals, hn::UpperHalf(half, sum))), reals, upper);
+  for (const auto part : {hn::LowerHalf(half, sum), hn::UpperHalf(half, sum)}) {
+    const auto real = hn::PromoteTo(reals, part);
+    hn::StoreU(add ? hn::Add(hn::LoadU(reals, out), real) : real, reals, out);
+    out += hn::Lanes(reals);
+  }
 }
 
-HWY_INLINE void multiply_tile(const std::int16_t* models, Index steps, const std::int16_t* panel, Index count,
-                              double* sums) {
+template <bool add>
+HWY_INLINE void multiply_tile(const PanelProduct product, Index row, Index first_step, Index end_step) {
   const auto lanes = static_cast<Index>(hn::Lanes(wide));
+  const std::int16_t* models = product.models + 2 * (row * product.steps + first_step);
+  const std::int16_t* panel = product.panel + 2 * first_step * vectors * lanes;
   Wide tile[shuffle_tile][vectors];
-  for (auto& row : tile) {
-    for (Wide& sum : row) sum = hn::Zero(wide);
+  for (auto& sums : tile) {
+    for (Wide& sum : sums) sum = hn::Zero(wide);
   }
-  for (const std::int16_t* const end = models + 2 * count; models != end;
+  for (const std::int16_t* const end = models + 2 * (end_step - first_step); models != end;
        models += 2, panel += 2 * vectors * lanes) {
     for (Index r = 0; r < shuffle_tile; ++r) {
       std::int32_t two_ranks = 0;
-      std::memcpy(&two_ranks, models + 2 * r * steps, sizeof(two_ranks));
+      std::memcpy(&two_ranks, models + 2 * r * product.steps, sizeof(two_ranks));
       const Narrow model = hn::BitCast(narrow, hn::Set(wide, two_ranks));
       for (Index k = 0; k < vectors; ++k)
         tile[r][k] = add_pair_products(model, hn::LoadU(narrow, panel + 2 * k * lanes), tile[r][k]);
     }
   }
+#pragma GCC unroll 4
   for (Index r = 0; r < shuffle_tile; ++r) {
-    for (Index k = 0; k < vectors; ++k) add_widened(tile[r][k], sums + (r * vectors + k) * lanes);
+#pragma GCC unroll 6
+    for (Index k = 0; k < vectors; ++k)
+      store_widened<add>(tile[r][k], product.sums + (row + r) * product.sums_stride + k * lanes);
   }
 }
 
-void panel_products(const std::int16_t* models, Index rows, const std::int16_t* panel, Index steps,
-                    Index stretch, double* sums) {
+void panel_products(const PanelProduct& product) {
   constexpr Index cached_bytes = 20 << 10;  // The part of the panel that stays in the first-level cache.
-  const Index width = width_of_panel();
-  const Index parts = divide_up(steps, std::min(stretch, cached_bytes / (4 * width)));
-  std::fill_n(sums, rows * width, 0.0);
+  const Index parts =
+      divide_up(product.steps, std::min(product.stretch, cached_bytes / (4 * width_of_panel())));
   for (Index part = 0; part < parts; ++part) {
-    const Index first = steps * part / parts;
-    const Index count = steps * (part + 1) / parts - first;
-    for (Index row = 0; row < rows; row += shuffle_tile) {
-      multiply_tile(models + 2 * (row * steps + first), steps, panel + 2 * first * width, count,
-                    sums + row * width);
+    const Index first = product.steps * part / parts;
+    const Index end = product.steps * (part + 1) / parts;
+    for (Index row = 0; row < product.rows; row += shuffle_tile) {
+      part == 0 ? multiply_tile<false>(product, row, first, end)
+                : multiply_tile<true>(product, row, first, end);
     }
   }
 }
 #endif
+
+void combine_rows(double* sums, Index families) {
+  const Index width = width_of_panel();
+  const auto quarter = hn::Set(reals, 0.25);
+  for (Index family = 0; family < families; ++family, sums += 4 * width) {
+    for (double* at = sums; at != sums + width; at += hn::Lanes(reals)) {
+      const auto a = hn::LoadU(reals, at);
+      const auto b = hn::LoadU(reals, at + width);
+      const auto c = hn::LoadU(reals, at + 2 * width);
+      const auto d = hn::LoadU(reals, at + 3 * width);
+      hn::StoreU(hn::Mul(hn::Add(hn::Add(a, b), hn::Add(c, d)), quarter), reals, at);
+      hn::StoreU(hn::Mul(hn::Add(hn::Sub(a, b), hn::Sub(c, d)), quarter), reals, at + width);
+      hn::StoreU(hn::Mul(hn::Sub(hn::Add(a, b), hn::Add(c, d)), quarter), reals, at + 2 * width);
+      hn::StoreU(hn::Mul(hn::Sub(hn::Sub(a, b), hn::Sub(c, d)), quarter), reals, at + 3 * width);
+    }
+  }
+}
 
 void score_rows(const double* sums, Index rows, BrainScores brains, double* largest) {
   const auto one = hn::Set(reals, 1);
@@ -127,14 +151,14 @@ namespace semcortex::rsa {
 
 HWY_EXPORT(width_of_panel);
 HWY_EXPORT(panel_products);
+HWY_EXPORT(combine_rows);
 HWY_EXPORT(score_rows);
 
 Index panel_width() { return HWY_DYNAMIC_DISPATCH(width_of_panel)(); }
 
-void multiply_panel(const std::int16_t* models, Index rows, const std::int16_t* panel, Index steps,
-                    Index stretch, double* sums) {
-  HWY_DYNAMIC_DISPATCH(panel_products)(models, rows, panel, steps, stretch, sums);
-}
+void multiply_panel(const PanelProduct& product) { HWY_DYNAMIC_DISPATCH(panel_products)(product); }
+
+void combine_families(double* sums, Index families) { HWY_DYNAMIC_DISPATCH(combine_rows)(sums, families); }
 
 void score_sums(const double* sums, Index rows, BrainScores brains, double* largest) {
   HWY_DYNAMIC_DISPATCH(score_rows)(sums, rows, brains, largest);

@@ -12,10 +12,21 @@ inline constexpr Index shuffle_tile = 4;
 /// The number of brains in a panel on this CPU.
 Index panel_width();
 
-/// A step is two neighbouring pairs of conditions. `models` is rows x steps x 2, `panel` is steps x
-/// panel_width x 2, and `sums` gets rows x panel_width. The sum over `stretch` steps must fit 32 bits.
-void multiply_panel(const std::int16_t* models, Index rows, const std::int16_t* panel, Index steps,
-                    Index stretch, double* sums);
+/// A step is two neighbouring pairs of conditions.
+struct PanelProduct {
+  const std::int16_t* models;  ///< rows x steps x 2
+  Index rows;
+  const std::int16_t* panel;  ///< steps x panel_width x 2
+  Index steps;
+  Index stretch;  ///< the sum over so many steps must fit 32 bits
+  double* sums;   ///< gets rows x panel_width
+  Index sums_stride;
+};
+
+void multiply_panel(const PanelProduct& product);
+
+/// Undoes the Hadamard transform of PairOrbits, in `sums` (families x 4 x panel_width).
+void combine_families(double* sums, Index families);
 
 /// Per brain, for a multiple of panel_width brains. An undefined brain has a NaN `inverse_length`.
 struct BrainScores {

@@ -40,6 +40,19 @@ def memory_by_shuffles(record, folder, words, mask):
         record.figure(f"peak memory, 96 spheres, {shuffles:,} shuffles", f"{timing.peak_mb:.0f} MB; {maxima}")
 
 
+def monte_carlo_error(record, folder):
+    """Two independent estimates differ by twice the binomial variance; any excess is the families'."""
+    ours, alone = (support.datasets(folder / name) for name in ("ours", "independent"))
+    for model in ("image", "text"):
+        p, other = (result[f"models/{model}/p"] for result in (ours, alone))
+        binomial = (p + other) / 2 * (1 - (p + other) / 2) / SHUFFLES
+        middling = (other > 0.01) & (other < 0.99)
+        variance = np.mean((p - other)[middling] ** 2 / binomial[middling]) - 1
+        record.figure(
+            f"variance of p with families over that of independent shuffles, {model}", f"{variance:.2f}"
+        )
+
+
 def main():
     record = harness.Record("searchlight", METHOD)
     with harness.scratch() as folder:
@@ -50,8 +63,10 @@ def main():
         whole = [*words, "--mask", study / "mask.nii.gz", "--out", out]
         ours = {ranks: harness.ours(*whole, ranks=ranks, repeats=2) for ranks in (1, 2)}
         spheres = support.summary(out)["spheres"]
+        numpy_seconds = {}
         for cores in (1, 2):
             theirs = harness.peer(PEER, "numpy", study, folder / "numpy", SHUFFLES, cores=cores)
+            numpy_seconds[cores] = theirs.seconds
             check_agreement(out, folder / "numpy")
             what = f"{spheres:,} spheres, {cores} core{'s' * (cores - 1)}"
             record.ratio(what, ours[cores].seconds, "batched NumPy", theirs.seconds, 3)
@@ -64,8 +79,11 @@ def main():
         name = "BrainIAK" if harness.is_full() else "BrainIAK, scaled"
         record.ratio(f"{spheres:,} spheres, 1 core", ours[1].seconds, name, theirs.seconds + rest, 20)
         record.ratio("2 ranks", ours[2].seconds, "1 rank", ours[1].seconds, 1.8)
+        alone = harness.ours(*whole[:-1], folder / "independent", "--independent-shuffles")
+        record.ratio("--independent-shuffles, 1 core", alone.seconds, "batched NumPy", numpy_seconds[1])
         record.figure("peak memory of the whole workload", f"{ours[1].peak_mb:.0f} MB")
         memory_by_shuffles(record, folder, words, study / "mask.nii.gz")
+        monte_carlo_error(record, folder)
     record.save()
 
 

@@ -9,6 +9,7 @@
 #include "semcortex/numeric/ranks.hpp"
 #include "semcortex/rsa/distances.hpp"
 #include "semcortex/rsa/pairs.hpp"
+#include "semcortex/rsa/shuffle_families.hpp"
 #include "semcortex/stats/correlation.hpp"
 
 namespace semcortex::rsa {
@@ -38,14 +39,15 @@ Vector centred_ranks_of(const Vector& rdm) {
 
 }  // namespace
 
-class ShuffleNull : public testing::TestWithParam<Index> {};
+class ShuffleNull : public testing::TestWithParam<std::tuple<Index, bool>> {};
 
 // The sizes straddle the limits of 32-bit sums (61) and 16-bit ranks (256). Brain 0 is the model itself,
 // which gives the largest sums; brain 1 stays undefined.
 TEST_P(ShuffleNull, EqualsThePlainSumsOnEveryInstructionSet) {
-  const Index conditions = GetParam();
+  const Index conditions = std::get<0>(GetParam());
   const Index count = conditions > 100 ? 4 : 27;
-  const Shuffles shuffles(conditions, conditions > 100 ? 5 : 130, 3);
+  const Shuffles shuffles(conditions, conditions > 100 ? 5 : 210, 3);
+  const ShuffleFamilies families(shuffles, std::get<1>(GetParam()), 3);
   const auto rdm = [&](Index brain) {
     return rdm_with_levels(conditions, brain % 2 == 0 ? 1 << 20 : 3, brain);
   };
@@ -53,8 +55,10 @@ TEST_P(ShuffleNull, EqualsThePlainSumsOnEveryInstructionSet) {
   std::vector<Vector> shuffled;
   std::vector<Index> order(conditions);
   for (Index shuffle = 0; shuffle < shuffles.count(); ++shuffle) {
-    shuffles.fill(shuffle, order);
-    shuffled.push_back(relabelled(values_of(model), order));
+    const Index member = families.member_of(shuffle);
+    families.fill_head(member / families.size(), order);
+    shuffled.push_back(
+        relabelled(values_of(relabelled(values_of(model), order)), families.swap(member % families.size())));
   }
 
   RankedRdms brains(count, conditions);
@@ -72,7 +76,9 @@ TEST_P(ShuffleNull, EqualsThePlainSumsOnEveryInstructionSet) {
   on_every_instruction_set([&] {
     std::vector<std::int64_t> counts(count);
     std::vector<double> maxima(shuffles.count(), -1);
-    tally_shuffles(brains, brains, 0, shuffles, {0, 0, shuffles.count()}, counts, maxima);
+    for (const Block range : {Block{0, 0, 2}, Block{1, 2, shuffles.count() - 2}}) {
+      tally_shuffles(brains, brains, 0, families, range, counts, std::span(maxima).subspan(range.first));
+    }
     EXPECT_EQ(counts, expected_counts);
     EXPECT_LT((as_vector(maxima) - as_vector(expected_maxima)).norm(), 1e-12);
     // Blocks of one allow only the identity.
@@ -82,7 +88,50 @@ TEST_P(ShuffleNull, EqualsThePlainSumsOnEveryInstructionSet) {
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(Conditions, ShuffleNull, testing::Values(5, 51, 61, 62, 92, 256, 257, 300));
+INSTANTIATE_TEST_SUITE_P(Conditions, ShuffleNull,
+                         testing::Combine(testing::Values(5, 24, 51, 61, 62, 110, 256, 257),
+                                          testing::Bool()));
+
+// A brain that the swaps leave unchanged puts all its length into one of the four products.
+TEST(ShuffleFamilies, TheLargestSumsDoNotOverflow) {
+  const ShuffleFamilies families(Shuffles(52, 3, 1), true, 1);
+  Vector rdm = Vector::Zero(pair_count(52));
+  for (Index member = 0; member < 4; ++member)
+    rdm += relabelled(values_of(rdm_with_levels(52, 1000, 0)), families.swap(member));
+  RankedRdms brains(1, 52);
+  brains.set(0, values_of(rdm));
+  std::vector<std::int64_t> counts(1);
+  std::vector<double> maxima(3, -1);
+  tally_shuffles(brains, brains, 0, families, {0, 0, 3}, counts, maxima);
+  EXPECT_EQ(counts[0], 3);
+  EXPECT_NEAR(maxima[2], 1, 1e-12);
+}
+
+// Both RDMs are driven by how typical each item is, which is the hard case for label shuffles.
+TEST(ShuffleFamilies, HoldTheNominalLevel) {
+  constexpr Index conditions = 27;
+  constexpr Index trials = 4000;
+  Index rejected = 0;
+  for (Index trial = 0; trial < trials; ++trial) {
+    Random random(5, "null", trial);
+    RankedRdms rdms(2, conditions);
+    for (Index row = 0; row < 2; ++row) {
+      std::vector<double> typicality(conditions);
+      for (double& value : typicality) value = random.normal();
+      std::vector<double> rdm;
+      for (Index i = 0; i < conditions; ++i) {
+        for (Index j = i + 1; j < conditions; ++j) rdm.push_back(typicality[i] + typicality[j]);
+      }
+      rdms.set(row, rdm);
+    }
+    std::vector<std::int64_t> counts(2);
+    std::vector<double> maxima(19);
+    tally_shuffles(rdms, rdms, 1, ShuffleFamilies(Shuffles(conditions, 19, trial), true, trial), {0, 0, 19},
+                   counts, maxima);
+    rejected += counts[0] == 0 ? 1 : 0;
+  }
+  EXPECT_NEAR(static_cast<double>(rejected) / trials, 0.05, 0.01);  // Three standard errors.
+}
 
 TEST(Shuffles, ListsEveryOrderWithinBlocksOnce) {
   const Shuffles shuffles(5, 100, 1, std::vector<Index>{0, 1, 0, 1, 0});
