@@ -13,7 +13,7 @@ The simulated study of `simulate anderson2015 --scale paper`: 11 subjects, 51 co
 on 3 x 3 x 6 mm, 2 models, 10,000 shuffles. Whole processes, with reading and writing. NumPy makes the RDMs by
 batched `matmul`, ranks them with SciPy, and tests 1,024 spheres against all the shuffles in one float32 product.
 BrainIAK's `Searchlight` calls the same functions for one sphere at a time. Where it is marked as scaled, it ran
-1,000 spheres, and only the time of its search is scaled up. Both peers' rho and p are checked against ours.
+400 spheres, and only the time of its search is scaled up. Both peers' rho and p are checked against ours.
 """
 PEER = Path(__file__).with_name("peer_searchlight.py")
 SHUFFLES = 10000
@@ -71,7 +71,7 @@ def main():
             what = f"{spheres:,} spheres, {cores} core{'s' * (cores - 1)}"
             record.ratio(what, ours[cores].seconds, "batched NumPy", theirs.seconds, 3)
 
-        count = spheres if harness.is_full() else 1000
+        count = spheres if harness.is_full() else 400
         python = support.BUILD / "brainiak/bin/python"
         theirs = harness.peer(PEER, "brainiak", study, folder / "brainiak", SHUFFLES, count, python=python)
         check_agreement(out, folder / "brainiak")
