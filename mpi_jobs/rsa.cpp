@@ -154,8 +154,7 @@ class RsaCommand : public job::Command {
     const std::set<Index> counts(settings_.stable_voxels.begin(), settings_.stable_voxels.end());
     if (!counts.empty()) method_.voxel_counts.assign(counts.begin(), counts.end());
     method_.distance = settings_.distance;
-    method_.noise = settings_.noise.value_or(
-        settings_.distance == rsa::Distance::mahalanobis ? rsa::Noise::shrunk : rsa::Noise::none);
+    method_.noise = settings_.noise.value_or(rsa::default_noise(settings_.distance));
   }
 
   void read_levels(job::Job& job) {

@@ -68,6 +68,18 @@ std::map<std::string, std::string> read_class_names(const io::Path& table) {
   return class_of;
 }
 
+/// A slip in typing would otherwise split a class in two.
+void check_spelt_alike(const std::vector<std::string>& names, const io::Path& table) {
+  std::map<std::string, std::string> spelling;
+  for (const std::string& name : names) {
+    const std::string key = lower_case(name.substr(0, name.find_last_not_of('.') + 1));
+    if (const auto [entry, is_new] = spelling.emplace(key, name); !is_new)
+      throw InputError(
+          "{}: has the classes {} and {}\nSpell them alike, or give them clearly different names.",
+          table.string(), entry->second, name);
+  }
+}
+
 }  // namespace
 
 void ModelSettings::define(cli::Options& options) {
@@ -134,6 +146,7 @@ Classes read_classes(const io::Path& table, const std::vector<std::string>& cond
     throw InputError("{}: has no row for {}\nWrite n/a as the class of a condition that has none.",
                      table.string(), some_of(missing));
   classes.names = in_natural_order(classes.names);
+  check_spelt_alike(classes.names, table);
   for (const std::string& condition : conditions) {
     const auto name = std::ranges::find(classes.names, class_of.at(condition));
     classes.of_condition.push_back(name == classes.names.end() ? -1 : name - classes.names.begin());

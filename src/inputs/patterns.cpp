@@ -33,7 +33,7 @@ void for_each_volume(const Subject& subject, const brain::Mask& mask, Take take)
   std::optional<io::NiftiReader> reader;
   std::vector<Index> offsets;
   VectorF values(mask.size());
-  for (std::size_t number = 0; number < subject.volumes.size(); ++number) {
+  for (Index number = 0; number < std::ssize(subject.volumes); ++number) {
     const Volume& volume = subject.volumes[number];
     if (!reader || volume.file != subject.volumes[number - 1].file) {
       if (reader) reader->verify();
@@ -52,32 +52,29 @@ void for_each_volume(const Subject& subject, const brain::Mask& mask, Take take)
   if (reader) reader->verify();
 }
 
-/// Voxels x columns, from columns x voxels, a strip at a time so that both sides stay in the cache.
-MatrixF voxel_major(const MatrixF& sums) {
-  constexpr Index strip = 16;
-  MatrixF turned(sums.cols(), sums.rows());
-  for (Index first = 0; first < sums.cols(); first += strip) {
-    const Index count = std::min(strip, sums.cols() - first);
-    for (Index row = 0; row < sums.rows(); ++row)
-      turned.col(row).segment(first, count) = sums.row(row).segment(first, count);
+/// Adds volumes to their columns of `responses`. Several at a time, so that each voxel's row is visited once
+/// for all of them.
+void add_volumes(ConstMatrixRefF volumes, std::span<const Index> columns, MatrixF& responses) {
+  for (Index voxel = 0; voxel < responses.rows(); ++voxel) {
+    float* row = &responses(voxel, 0);
+    for (Index volume = 0; volume < volumes.rows(); ++volume) row[columns[volume]] += volumes(volume, voxel);
   }
-  return turned;
 }
 
 MatrixF read_averages(const Subject& subject, const brain::Mask& mask, const VolumeColumns& columns,
                       bool keep_constant) {
-  MatrixF sums = MatrixF::Zero(columns.counts.size(), mask.size());
+  MatrixF responses = MatrixF::Zero(mask.size(), columns.counts.size());
+  MatrixF batch(32, mask.size());
   VectorF first;
-  VectorF change =
-      VectorF::Zero(mask.size());  // Zero for a constant voxel, and not finite if any value is not.
-  for_each_volume(subject, mask, [&](std::size_t number, const VectorF& values) {
+  VectorF change = VectorF::Zero(mask.size());  // Zero for a constant voxel; not finite if any value is not.
+  for_each_volume(subject, mask, [&](Index number, const VectorF& values) {
     if (number == 0) first = values;
     change += (values - first).cwiseAbs();
-    sums.row(columns.of_volume[number]) += values;
+    const Index place = number % batch.rows();
+    batch.row(place) = values / columns.counts[columns.of_volume[number]];
+    if (place + 1 == batch.rows() || number + 1 == std::ssize(subject.volumes))
+      add_volumes(batch.topRows(place + 1), std::span(columns.of_volume).subspan(number - place), responses);
   });
-  for (Index row = 0; row < sums.rows(); ++row)
-    if (columns.counts[row] != 1) sums.row(row) /= columns.counts[row];
-  MatrixF responses = voxel_major(sums);
   for (Index voxel = 0; voxel < mask.size(); ++voxel)
     if ((change[voxel] == 0 && !keep_constant) || !std::isfinite(change[voxel]))
       responses.row(voxel).setConstant(not_a_number_f);

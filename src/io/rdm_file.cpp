@@ -168,8 +168,10 @@ LabelledMatrix read_only_rdm(const MatrixSource& source) {
 }
 
 void write_rdm_file(const Path& path, const RdmFileContent& content) {
-  Hdf5File::create(path).close();
-  const hid_t id = H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  H5Pset_file_locking(access, false, true);
+  const hid_t id = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
+  H5Pclose(access);
   Hdf5File file(path, id, true);
   file.write("dissimilarities", content.rdms);
   file.set_attribute("/", "dissimilarity_measure", content.measure);

@@ -30,22 +30,19 @@ BootstrapSample::BootstrapSample(Comparison how, Index subjects, std::span<const
   std::erase(copies, 0);
   if (copies.size() < 3) return;
   comparer_ = Comparer(how, std::ssize(copies), {}, copies);
-  for (std::size_t model = 0; model < models.size(); ++model) models_[model] = prepare(models[model]);
+  for (std::size_t model = 0; model < models.size(); ++model)
+    models_[model] = prepare(values_of(models[model]));
 }
 
-Vector BootstrapSample::prepare(const Vector& rdm) const {
-  const Vector drawn = rdm(std::span(pairs_));
+Vector BootstrapSample::prepare(std::span<const double> rdm) const {
+  const Vector drawn = as_vector(rdm)(std::span(pairs_));
   return comparer_->prepare(values_of(drawn));
 }
 
-Vector BootstrapSample::compare(ConstMatrixRef rdms) const {
+Vector BootstrapSample::compare(std::span<const double> weighted_sum) const {
   Vector values = Vector::Constant(std::ssize(models_), not_a_number);
   if (!comparer_) return values;
-  Vector sum = Vector::Zero(rdms.cols());
-  for (Index subject = 0; subject < rdms.rows(); ++subject)
-    if (subject_copies_[subject] > 0)
-      sum += static_cast<double>(subject_copies_[subject]) * rdms.row(subject);
-  const Vector brain = prepare(sum);
+  const Vector brain = prepare(weighted_sum);
   for (Index model = 0; model < values.size(); ++model)
     values[model] = comparer_->compare(brain, models_[model]);
   return values;

@@ -1,5 +1,6 @@
 #include "semcortex/rsa/level.hpp"
 
+#include "semcortex/numeric/products.hpp"
 #include "semcortex/rsa/bootstrap.hpp"
 #include "semcortex/rsa/pairs.hpp"
 #include "semcortex/stats/classical_tests.hpp"
@@ -134,10 +135,16 @@ MatrixF Level::resample(Block samples, std::uint64_t seed) const {
     drawn.emplace_back(comparer_.how(), rdms_.subjects(), rdms_.models, Random(seed, "bootstrap", sample));
   const Index models = std::ssize(rdms_.models);
   MatrixF values(samples.count, rdms_.cells() * models);
-  for (Index cell = 0; cell < rdms_.cells(); ++cell)
+  Matrix copies(samples.count, rdms_.subjects());
+  for (Index sample = 0; sample < samples.count; ++sample)
+    std::ranges::copy(drawn[sample].subject_copies(), copies.row(sample).begin());
+  Matrix sums(samples.count, rdms_.pairs());
+  for (Index cell = 0; cell < rdms_.cells(); ++cell) {
+    numeric::multiply(copies, rdms_.of_cell(cell), sums);
     for (Index sample = 0; sample < samples.count; ++sample)
       values.row(sample).segment(cell * models, models) =
-          drawn[sample].compare(rdms_.of_cell(cell)).cast<float>();
+          drawn[sample].compare(row_of(sums, sample)).cast<float>();
+  }
   return values;
 }
 

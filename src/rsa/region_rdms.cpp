@@ -10,69 +10,49 @@
 namespace semcortex::rsa {
 namespace {
 
-/// The conditions or the classes of one region, and their RDMs as they build up.
-class RegionLevel {
- public:
-  RegionLevel(const MatrixF& responses, Index conditions, const RegionMethod& method)
-      : method_(&method),
-        responses_(&responses),
-        conditions_(conditions),
-        maker_(method.distance, method.noise),
-        rdms_(Matrix::Zero(std::ssize(method.voxel_counts), pair_count(conditions))) {}
+/// The chosen runs of some voxels: side by side if they are to be kept `apart`, and otherwise their mean.
+Matrix gathered(const MatrixF& responses, Index conditions, std::span<const std::int32_t> voxels,
+                std::span<const Index> runs, bool apart) {
+  const Index count = std::ssize(runs);
+  Matrix values = Matrix::Zero(std::ssize(voxels), (apart ? count : 1) * conditions);
+  for (Index row = 0; row < values.rows(); ++row)
+    for (Index place = 0; place < count; ++place)
+      values.row(row).segment(apart ? place * conditions : 0, conditions) +=
+          responses.row(voxels[row]).segment(runs[place] * conditions, conditions).cast<double>();
+  if (!apart) values /= static_cast<double>(count);
+  return values;
+}
 
-  /// Adds the RDMs of the leading voxels of `ranking`, over the given runs.
-  void add(std::span<const std::int32_t> ranking, std::span<const Index> runs, double weight) {
-    const std::vector<Index>& counts = method_->voxel_counts;
-    const auto leading = [&](Index count) {
-      return count == all_voxels ? std::ssize(ranking) : std::min(count, std::ssize(ranking));
-    };
-    Index most = 0;
-    for (const Index count : counts) most = std::max(most, leading(count));
-    const Matrix values = gathered(ranking.first(most), runs);
-    const Responses<double> view{values.data(), values.cols() / conditions_, conditions_};
-    for (Index row = 0; row < rdms_.rows(); ++row)
-      maker_.add(view, sequence<std::int32_t>(leading(counts[row])), weight, row_of(rdms_, row));
+/// Adds to each row of `rdms` the RDM of so many leading rows of `values`.
+void add_leading(const Matrix& values, Index runs, const RegionMethod& method, double weight, Matrix& rdms) {
+  const Responses<double> view{values.data(), runs, values.cols() / runs};
+  if (rdms.size() == 0) rdms.setZero(std::ssize(method.voxel_counts), pair_count(view.conditions));
+  RdmMaker maker(method.distance, method.noise);
+  for (Index row = 0; row < rdms.rows(); ++row) {
+    const Index count = method.selects() ? std::min(method.voxel_counts[row], values.rows()) : values.rows();
+    maker.add(view, sequence<std::int32_t>(count), weight, row_of(rdms, row));
   }
+}
 
-  Matrix finished() {
-    for (Index row = 0; row < rdms_.rows(); ++row)
-      if (!rdms_.row(row).allFinite() || !varies(row_of(rdms_, row), method_->distance))
-        rdms_.row(row).setConstant(not_a_number);
-    return std::move(rdms_);
-  }
-
- private:
-  /// The runs side by side if the distance needs them, and otherwise their mean.
-  [[nodiscard]] Matrix gathered(std::span<const std::int32_t> voxels, std::span<const Index> runs) const {
-    const bool apart = needs_runs(method_->distance);
-    const Index count = std::ssize(runs);
-    Matrix values = Matrix::Zero(std::ssize(voxels), (apart ? count : 1) * conditions_);
-    for (Index row = 0; row < values.rows(); ++row)
-      for (Index place = 0; place < count; ++place)
-        values.row(row).segment(apart ? place * conditions_ : 0, conditions_) +=
-            responses_->row(voxels[row]).segment(runs[place] * conditions_, conditions_).cast<double>();
-    if (!apart) values /= static_cast<double>(count);
-    return values;
-  }
-
-  const RegionMethod* method_;
-  const MatrixF* responses_;
-  Index conditions_;
-  RdmMaker maker_;
-  Matrix rdms_;
-};
+void mark_undefined(Matrix& rdms, Distance distance) {
+  for (Index row = 0; row < rdms.rows(); ++row)
+    if (!varies(row_of(rdms, row), distance)) rdms.row(row).setConstant(not_a_number);
+}
 
 }  // namespace
 
 RegionRdms region_rdms(const MatrixF& responses, Index conditions, const RegionMethod& method) {
   const Index runs = responses.cols() / conditions;
-  const MatrixF of_classes =
-      method.class_of.empty() ? MatrixF() : class_responses(responses, method.class_of);
-  std::vector<RegionLevel> levels{{responses, conditions, method}};
-  if (!method.class_of.empty()) levels.emplace_back(of_classes, of_classes.cols() / runs, method);
-  const auto add = [&](const std::vector<std::int32_t>& ranking, const std::vector<Index>& used,
-                       Index folds) {
-    for (RegionLevel& level : levels) level.add(ranking, used, 1 / static_cast<double>(folds));
+  RegionRdms rdms{{}, {}, responses.rows()};
+  const auto add = [&](std::vector<std::int32_t> ranking, const std::vector<Index>& used, Index folds) {
+    if (method.selects())
+      ranking.resize(std::min(std::ranges::max(method.voxel_counts), std::ssize(ranking)));
+    const Matrix values = gathered(responses, conditions, ranking, used, needs_runs(method.distance));
+    const double weight = 1 / static_cast<double>(folds);
+    add_leading(values, values.cols() / conditions, method, weight, rdms.items);
+    if (method.class_of.empty()) return;
+    add_leading(class_responses(values.cast<float>(), method.class_of).cast<double>(),
+                values.cols() / conditions, method, weight, rdms.classes);
   };
   const auto voxels = sequence<std::int32_t>(responses.rows());
   const auto stability = [&] { return Stability({responses.data(), runs, conditions}, voxels); };
@@ -83,8 +63,9 @@ RegionRdms region_rdms(const MatrixF& responses, Index conditions, const RegionM
   } else {
     add(method.selects() ? stability().ranking() : voxels, sequence(runs), 1);
   }
-  return {levels.front().finished(), levels.size() > 1 ? levels.back().finished() : Matrix(),
-          responses.rows()};
+  mark_undefined(rdms.items, method.distance);
+  mark_undefined(rdms.classes, method.distance);
+  return rdms;
 }
 
 }  // namespace semcortex::rsa

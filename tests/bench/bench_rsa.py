@@ -1,5 +1,6 @@
 """The paper's whole table of region results, beside rsatoolbox."""
 
+import gzip
 from pathlib import Path
 
 import harness
@@ -8,14 +9,13 @@ import numpy as np
 import support
 from oracles.rsa_data import column
 
-METHOD = """The simulated study at the paper's scale: 22 regions x 4 voxel counts x 2 levels x 2 models,
-the group and 11 subjects, 10,000 shuffles, from gzipped NIfTI to results. rsatoolbox gets all the brains
-and all the shuffled models in one call. It computes only rho and p; semcortex always adds noise ceilings
-and tests over subjects, and by default a bootstrap."""
+METHOD = """The simulated study at the paper's scale: 22 regions x 4 voxel counts x 2 levels x 2 models, the
+group and 11 subjects, 10,000 shuffles, from NIfTI files to results. rsatoolbox gets all the brains and all
+the shuffled models in one call. It computes only rho and p; semcortex always adds noise ceilings and tests
+over subjects, and by default a bootstrap."""
 
-with harness.scratch() as folder:
-    study, out = folder / "study", folder / "out"
-    support.run("simulate", "anderson2015", "--scale", "paper", "--out", study)
+
+def table_words(study):
     words = [
         "rsa",
         "--study",
@@ -24,41 +24,42 @@ with harness.scratch() as folder:
         f"image={study}/image.tsv",
         f"text={study}/text.tsv",
     ]
-    words += [
-        "--atlas",
-        study / "atlas.nii.gz",
-        "--atlas-labels",
-        study / "atlas_labels.tsv",
-        "--regions",
-        study / "regions.tsv",
-    ]
-    words += ["--classes", study / "classes.tsv", "--stable-voxels", "50,100,200,400", "--out", out]
-    table = harness.ours(*words, "--bootstraps", 0, repeats=3)
-    peer = harness.peer(Path(__file__).with_name("peer_rsa.py"), study, 10_000, folder / "peer.npy")
-    rho, p = np.load(folder / "peer.npy").T
-    gaps = (
-        np.abs(column(out / "correlations.tsv", "rho") - rho),
-        np.abs(column(out / "correlations.tsv", "p") - p),
-    )
-    assert gaps[0].max() < 1e-3 and gaps[1].max() < 0.04, "the answers differ"
+    words += ["--atlas", study / "atlas.nii.gz", "--atlas-labels", study / "atlas_labels.tsv"]
+    words += ["--regions", study / "regions.tsv", "--classes", study / "classes.tsv"]
+    return [*words, "--stable-voxels", "50,100,200,400", "--out", study / "out"]
 
-    record = harness.Record("rsa", METHOD)
-    record.ratio("the table, one core", table.seconds, "rsatoolbox", peer.seconds, goal=20)
-    record.ratio(
-        "with 1,000 bootstrap samples (the default)",
-        harness.ours(*words, repeats=2).seconds,
-        "rsatoolbox, with none",
-        peer.seconds,
-    )
-    one, two = (harness.ours(*words, "--shuffles", 200_000, ranks=ranks) for ranks in (1, 2))
-    record.ratio("200,000 shuffles, two ranks", two.seconds, "one rank", one.seconds, goal=1.8)
+
+def side_by_side(study, record, files):
+    ours = harness.ours(*table_words(study), "--bootstraps", 0, repeats=3)
+    peer = harness.peer(Path(__file__).with_name("peer_rsa.py"), study, 10_000, study / "peer.npy")
+    rho, p = np.load(study / "peer.npy").T
+    np.testing.assert_allclose(column(study / "out/correlations.tsv", "rho"), rho, atol=1e-3)
+    np.testing.assert_allclose(column(study / "out/correlations.tsv", "p"), p, atol=0.04)  # Other shuffles.
+    record.ratio(f"the table, from {files}", ours.seconds, "rsatoolbox", peer.seconds, goal=20)
     record.figure(
-        "CPU seconds for the table, semcortex and rsatoolbox",
-        f"{table.cpu_seconds:.2f} and {peer.cpu_seconds:.1f}",
+        f"CPU seconds from {files}, and rsatoolbox's", f"{ours.cpu_seconds:.2f} and {peer.cpu_seconds:.1f}"
     )
-    record.figure(
-        "peak memory at 10,000 and 200,000 shuffles, and rsatoolbox's",
-        f"{table.peak_mb:.0f}, {one.peak_mb:.0f} and {peer.peak_mb:.0f} MB",
+    record.figure(f"peak MB from {files}, and rsatoolbox's", f"{ours.peak_mb:.0f} and {peer.peak_mb:.0f}")
+    return peer
+
+
+def unzip(study):
+    for file in study.glob("s*/run*.nii.gz"):
+        file.with_suffix("").write_bytes(gzip.decompress(file.read_bytes()))
+    (study / "study.tsv").write_text((study / "study.tsv").read_text().replace(".nii.gz", ".nii"))
+
+
+with harness.scratch() as folder:
+    support.run("simulate", "anderson2015", "--scale", "paper", "--out", folder)
+    page = harness.Record("rsa", METHOD)
+    side_by_side(folder, page, ".nii.gz")
+    unzip(folder)
+    theirs = side_by_side(folder, page, ".nii")
+    default = harness.ours(*table_words(folder), repeats=2)
+    page.ratio(
+        "from .nii, with the default bootstrap", default.seconds, "rsatoolbox, with none", theirs.seconds
     )
-    record.figure("largest difference in rho", f"{gaps[0].max():.1e}")
-    record.save()
+    one, two = (harness.ours(*table_words(folder), "--shuffles", 200_000, ranks=ranks) for ranks in (1, 2))
+    page.ratio("200,000 shuffles, two ranks", two.seconds, "one rank", one.seconds, goal=1.8)
+    page.figure("peak MB at 200,000 shuffles", f"{one.peak_mb:.0f}")
+    page.save()

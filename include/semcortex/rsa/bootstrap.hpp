@@ -15,12 +15,12 @@ class BootstrapSample {
   [[nodiscard]] const std::vector<Index>& subject_copies() const { return subject_copies_; }
   [[nodiscard]] const std::vector<Index>& condition_copies() const { return condition_copies_; }
 
-  /// Each model against the sample's mean of `rdms` (subjects x pairs). NaN where the sample leaves a
-  /// comparison undefined.
-  [[nodiscard]] Vector compare(ConstMatrixRef rdms) const;
+  /// Each model against the sum of the subjects' RDMs, weighted by `subject_copies`. NaN where the sample
+  /// leaves a comparison undefined.
+  [[nodiscard]] Vector compare(std::span<const double> weighted_sum) const;
 
  private:
-  [[nodiscard]] Vector prepare(const Vector& rdm) const;
+  [[nodiscard]] Vector prepare(std::span<const double> rdm) const;
 
   std::vector<Index> subject_copies_;
   std::vector<Index> condition_copies_;
