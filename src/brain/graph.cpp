@@ -1,0 +1,135 @@
+#include "semcortex/brain/graph.hpp"
+
+#include <Eigen/LU>
+#include <cmath>
+#include <utility>
+
+namespace semcortex::brain {
+namespace {
+
+/// A breadth-first search whose memory serves one origin after another.
+class Rings {
+ public:
+  explicit Rings(const VoxelGraph& graph)
+      : graph_(&graph), reached_from_(graph.voxels(), -1), queue_(graph.voxels() + 1) {}
+
+  void start(std::int32_t origin) {
+    origin_ = reached_from_[origin] = queue_[0] = origin;
+    first_ = 0;
+    end_ = 1;
+  }
+
+  /// The voxels one step further away than the last ones.
+  std::span<const std::int32_t> next() {
+    const std::int32_t origin = origin_;
+    Index end = end_;
+    for (Index place = first_; place < end_; ++place)
+      for (const std::int32_t neighbour : graph_->neighbours(queue_[place])) {
+        queue_[end] = neighbour;  // Kept only if it is new: a branch here is mispredicted too often.
+        end += reached_from_[neighbour] != origin ? 1 : 0;
+        reached_from_[neighbour] = origin;
+      }
+    first_ = std::exchange(end_, end);
+    return std::span(queue_).subspan(first_, end_ - first_);
+  }
+
+ private:
+  const VoxelGraph* graph_;
+  std::vector<std::int32_t> reached_from_;
+  std::vector<std::int32_t> queue_;
+  std::int32_t origin_ = 0;
+  Index first_ = 0;
+  Index end_ = 0;
+};
+
+}  // namespace
+
+std::vector<Edge> mesh_edges(const Mesh& mesh) {
+  std::vector<Edge> edges;
+  for (const auto& corners : mesh.triangles.rowwise())
+    for (Index side = 0; side < 3; ++side) edges.push_back({corners[side], corners[(side + 1) % 3]});
+  return edges;
+}
+
+std::vector<Index> voxel_numbers(const Mask& mask) {
+  std::vector<Index> numbers(mask.grid.voxel_count(), no_voxel);
+  for (Index voxel = 0; voxel < mask.size(); ++voxel) numbers[mask.offsets[voxel]] = voxel;
+  return numbers;
+}
+
+std::vector<Edge> lattice_edges(const Mask& mask) {
+  const std::vector<Index> numbers = voxel_numbers(mask);
+  std::vector<Edge> edges;
+  for (Index voxel = 0; voxel < mask.size(); ++voxel)
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      Ijk next = mask.grid.ijk_of(mask.offsets[voxel]);
+      ++next.at(axis);
+      if (mask.grid.contains(next) && numbers[mask.grid.offset_of(next)] != no_voxel)
+        edges.push_back({voxel, numbers[mask.grid.offset_of(next)]});
+    }
+  return edges;
+}
+
+std::vector<Index> voxels_of_vertices(const Mesh& mesh, const Mask& mask) {
+  const std::vector<Index> numbers = voxel_numbers(mask);
+  const Eigen::Matrix4d to_indices = mask.grid.affine.inverse();
+  std::vector<Index> voxels;
+  for (const auto& vertex : mesh.vertices.rowwise()) {
+    const Eigen::Vector4d at = to_indices * Eigen::Vector4d(vertex[0], vertex[1], vertex[2], 1);
+    const Ijk nearest{std::llround(at[0]), std::llround(at[1]), std::llround(at[2])};
+    voxels.push_back(mask.grid.contains(nearest) ? numbers[mask.grid.offset_of(nearest)] : no_voxel);
+  }
+  return voxels;
+}
+
+Mesh joined(std::span<const Mesh> meshes) {
+  Mesh all;
+  for (const Mesh& mesh : meshes) {
+    const auto first = static_cast<std::int32_t>(all.vertex_count());
+    all.vertices.conservativeResize(first + mesh.vertex_count(), 3);
+    all.vertices.bottomRows(mesh.vertex_count()) = mesh.vertices;
+    all.triangles.conservativeResize(all.triangles.rows() + mesh.triangles.rows(), 3);
+    all.triangles.bottomRows(mesh.triangles.rows()) = mesh.triangles.array() + first;
+  }
+  return all;
+}
+
+VoxelGraph::VoxelGraph(Index voxels, std::span<const Edge> site_edges, std::span<const Index> voxel_of_site)
+    : starts_{0} {
+  std::vector<std::vector<std::int32_t>> lists(voxels);
+  const auto link = [&](Index from, Index to) {
+    if (std::ranges::find(lists[from], to) == lists[from].end())
+      lists[from].push_back(static_cast<std::int32_t>(to));
+  };
+  for (const Edge& edge : site_edges) {
+    const Index one = voxel_of_site[edge[0]];
+    const Index other = voxel_of_site[edge[1]];
+    if (one == other || one == no_voxel || other == no_voxel) continue;
+    link(one, other);
+    link(other, one);
+  }
+  for (const std::vector<std::int32_t>& list : lists) {
+    neighbours_.insert(neighbours_.end(), list.begin(), list.end());
+    starts_.push_back(std::ssize(neighbours_));
+  }
+}
+
+std::vector<std::int32_t> VoxelGraph::pairs(Block block, Index furthest,
+                                            std::span<const std::uint8_t> counted) const {
+  Rings rings(*this);
+  std::vector<std::int32_t> stream;
+  for (auto voxel = static_cast<std::int32_t>(block.first); voxel < block.end(); ++voxel) {
+    rings.start(voxel);
+    for (Index distance = 1; distance <= furthest; ++distance) {
+      const std::size_t count_at = stream.size();
+      stream.push_back(0);
+      if (counted[voxel] == 0) continue;
+      for (const std::int32_t other : rings.next())
+        if (other > voxel && counted[other] != 0) stream.push_back(other);
+      stream[count_at] = static_cast<std::int32_t>(stream.size() - count_at - 1);
+    }
+  }
+  return stream;
+}
+
+}  // namespace semcortex::brain
