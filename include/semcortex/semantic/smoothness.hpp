@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "semcortex/core/matrix.hpp"
+#include "semcortex/core/random.hpp"
+
+namespace semcortex::semantic {
+
+/// Spaces are measured so many at a time.
+inline constexpr Index spaces_at_once = 64;
+
+/// A batch of random orthonormal spaces. The features get random signs and are summed into at most 256
+/// buckets, and each space is a Gaussian draw over the buckets, made orthonormal over the features. Up to 256
+/// features that is exactly a uniform rotation; beyond, it is nearly one at a fraction of the cost.
+class RandomSpaces {
+ public:
+  RandomSpaces(Index features, Index dimensions, Random random);
+
+  /// Voxels x (dimensions x `spaces_at_once`).
+  [[nodiscard]] MatrixF project(ConstMatrixRefF weights) const;
+
+ private:
+  Eigen::RowVectorXf signs_;
+  MatrixF directions_;  ///< (dimensions x spaces) x buckets
+};
+
+/// The mean likeness of pairs of voxels in a space, by their distance.
+class PairLikeness {
+ public:
+  /// `pairs` is from brain::VoxelGraph::pairs, and `weights` are zero for all but `counted` of the voxels.
+  PairLikeness(const ConstMapOf<float>& weights, Index counted, std::span<const std::int32_t> pairs,
+               Index furthest);
+
+  /// The number of pairs at each distance, and last that of all pairs.
+  [[nodiscard]] const Vector& pair_counts() const { return pair_counts_; }
+
+  /// Spaces x (correlation, cosine) x (each distance, all pairs). If `first` has rows, it takes the place of
+  /// the first random space.
+  Matrix means(const RandomSpaces& spaces, Index dimensions, const MatrixF& first);
+
+ private:
+  void store_unit_vectors(Index voxel, MapOf<float> coordinates);
+  [[nodiscard]] Matrix pair_sums(Index first_tile, Index tiles) const;
+
+  ConstMapOf<float> weights_;
+  std::span<const std::int32_t> pairs_;
+  Vector pair_counts_;
+  /// For each axis of the correlation and then of the cosine, a tile of voxels x spaces.
+  std::vector<float> tiles_;
+  float* aligned_tiles_ = nullptr;
+};
+
+/// Spaces x distances, from one measure's `means`. Subtracting the mean over all pairs keeps a pattern that
+/// all voxels share from passing for smoothness.
+Matrix by_distance(const Matrix& means, bool subtract_mean);
+
+struct SmoothnessTest {
+  double observed;
+  double random_mean;
+  double random_low;  ///< With `random_high`, the middle 99% of the random spaces.
+  double random_high;
+  double p;
+  bool significant;
+};
+
+/// `likeness` has the value of the space under test first, and then those of the random spaces.
+SmoothnessTest test_smoothness(const Vector& likeness);
+
+}  // namespace semcortex::semantic

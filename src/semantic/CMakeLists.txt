@@ -1,0 +1,1 @@
+semcortex_module(semantic PUBLIC semcortex::encoding semcortex::features)

@@ -1,0 +1,146 @@
+#include "semcortex/semantic/smoothness.hpp"
+
+#include <cmath>
+#include <memory>
+
+#include "semantic/pairs_kernel.hpp"
+#include "semcortex/numeric/products.hpp"
+#include "semcortex/semantic/significance.hpp"
+#include "semcortex/stats/multiple_tests.hpp"
+
+namespace semcortex::semantic {
+namespace {
+
+static_assert(spaces_at_once == tile_width);
+using Lanes = Eigen::Array<float, 1, spaces_at_once>;
+
+constexpr Index most_buckets = 256;
+
+/// Gram-Schmidt, in which a bucket counts once for each of its features.
+Matrix orthonormal_draw(Index dimensions, const Eigen::RowVectorXd& bucket_sizes, Random& random) {
+  Matrix space(dimensions, bucket_sizes.size());
+  for (double& value : values_of(space)) value = random.normal();
+  const auto dot = [&](Index one, Index other) {
+    return space.row(one).cwiseProduct(bucket_sizes).dot(space.row(other));
+  };
+  for (Index axis = 0; axis < dimensions; ++axis) {
+    for (Index earlier = 0; earlier < axis; ++earlier)
+      space.row(axis) -= dot(axis, earlier) * space.row(earlier);
+    space.row(axis) /= std::sqrt(dot(axis, axis));
+  }
+  return space;
+}
+
+Eigen::Map<Lanes> lanes_at(float* values) { return Eigen::Map<Lanes>(values); }
+
+/// Writes axes x spaces to tiles that are `stride` apart, with length 1 in each space.
+void store_normalised(float* axes, Index count, float* tiles, Index stride) {
+  Lanes squares = Lanes::Constant(1e-35F);
+  for (Index axis = 0; axis < count; ++axis) squares += lanes_at(axes + axis * spaces_at_once).square();
+  const Lanes scale = squares.sqrt().inverse();
+  for (Index axis = 0; axis < count; ++axis)
+    lanes_at(tiles + axis * stride) = lanes_at(axes + axis * spaces_at_once) * scale;
+}
+
+/// Helmert's contrasts, in all axes but the first. Their cosine is the correlation of the original axes.
+void replace_by_contrasts(float* axes, Index count) {
+  Lanes sum = lanes_at(axes);
+  for (Index axis = 1; axis < count; ++axis) {
+    const auto before = static_cast<float>(axis);
+    const Lanes value = lanes_at(axes + axis * spaces_at_once);
+    lanes_at(axes + axis * spaces_at_once) = (sum - before * value) * (1 / std::sqrt(before * (before + 1)));
+    sum += value;
+  }
+}
+
+}  // namespace
+
+RandomSpaces::RandomSpaces(Index features, Index dimensions, Random random)
+    : signs_(features), directions_(dimensions * spaces_at_once, std::min(features, most_buckets)) {
+  Eigen::RowVectorXd bucket_sizes = Eigen::RowVectorXd::Zero(directions_.cols());
+  for (Index feature = 0; feature < features; ++feature) {
+    signs_[feature] = random.below(2) == 0 ? -1 : 1;
+    ++bucket_sizes[feature % bucket_sizes.size()];
+  }
+  for (Index space = 0; space < spaces_at_once; ++space)
+    directions_(Eigen::seqN(space, dimensions, spaces_at_once), Eigen::all) =
+        orthonormal_draw(dimensions, bucket_sizes, random).cast<float>();
+}
+
+MatrixF RandomSpaces::project(ConstMatrixRefF weights) const {
+  MatrixF buckets = MatrixF::Zero(weights.rows(), directions_.cols());
+  for (Index voxel = 0; voxel < weights.rows(); ++voxel)
+    for (Index first = 0; first < weights.cols(); first += buckets.cols()) {
+      const Index count = std::min(buckets.cols(), weights.cols() - first);
+      buckets.row(voxel).head(count) +=
+          weights.row(voxel).segment(first, count).cwiseProduct(signs_.segment(first, count));
+    }
+  return numeric::product(buckets, directions_, {.transpose_b = true});
+}
+
+PairLikeness::PairLikeness(const ConstMapOf<float>& weights, Index counted,
+                           std::span<const std::int32_t> pairs, Index furthest)
+    : weights_(weights), pairs_(pairs), pair_counts_(Vector::Zero(furthest + 1)) {
+  for (Index at = 0, ring = 0; at < std::ssize(pairs); at += 1 + pairs[at], ring = (ring + 1) % furthest)
+    pair_counts_[ring] += pairs[at];
+  pair_counts_[furthest] = static_cast<double>(counted * (counted - 1)) / 2;
+}
+
+void PairLikeness::store_unit_vectors(Index voxel, MapOf<float> coordinates) {
+  const Index stride = weights_.rows() * spaces_at_once;
+  const Index dimensions = coordinates.rows();
+  float* place = aligned_tiles_ + voxel * spaces_at_once;
+  store_normalised(coordinates.data(), dimensions, place + (dimensions - 1) * stride, stride);
+  replace_by_contrasts(coordinates.data(), dimensions);
+  store_normalised(coordinates.row(1).data(), dimensions - 1, place, stride);
+}
+
+Matrix PairLikeness::pair_sums(Index first_tile, Index tiles) const {
+  Matrix sums = Matrix::Zero(pair_counts_.size(), spaces_at_once);
+  for (Index tile = first_tile; tile < first_tile + tiles; ++tile)
+    add_pair_products(aligned_tiles_ + tile * weights_.rows() * spaces_at_once, weights_.rows(),
+                      pairs_.data(), sums.rows() - 1, sums.data());
+  return sums;
+}
+
+Matrix PairLikeness::means(const RandomSpaces& spaces, Index dimensions, const MatrixF& first) {
+  constexpr Index stretch = 384;
+  constexpr std::size_t alignment = 64;
+  tiles_.resize((2 * dimensions - 1) * weights_.rows() * spaces_at_once + alignment);
+  void* start = tiles_.data();
+  std::size_t room = tiles_.size();
+  aligned_tiles_ = static_cast<float*>(std::align(alignment, 0, start, room));
+  for (Index voxel = 0; voxel < weights_.rows(); voxel += stretch) {
+    const auto weights = weights_.middleRows(voxel, std::min(stretch, weights_.rows() - voxel));
+    MatrixF coordinates = spaces.project(weights);
+    if (first.rows() > 0)
+      coordinates(Eigen::all, Eigen::seqN(0, dimensions, spaces_at_once)) =
+          numeric::product(weights, first, {.transpose_b = true});
+    for (Index row = 0; row < coordinates.rows(); ++row)
+      store_unit_vectors(voxel + row, {coordinates.row(row).data(), dimensions, spaces_at_once});
+  }
+  Matrix both(2 * pair_counts_.size(), spaces_at_once);
+  both << pair_sums(0, dimensions - 1), pair_sums(dimensions - 1, dimensions);
+  return (both.array().colwise() / pair_counts_.replicate<2, 1>().array()).transpose();
+}
+
+Matrix by_distance(const Matrix& means, bool subtract_mean) {
+  Matrix likeness = means.leftCols(means.cols() - 1);
+  if (subtract_mean) likeness.colwise() -= means.col(means.cols() - 1);
+  return likeness;
+}
+
+SmoothnessTest test_smoothness(const Vector& likeness) {
+  const Vector random = likeness.tail(likeness.size() - 1);
+  const auto reaching = static_cast<double>((random.array() >= likeness[0]).count());
+  const double p =
+      std::isnan(likeness[0]) ? not_a_number : stats::permutation_p(reaching, random.size(), false);
+  return {likeness[0],
+          random.mean(),
+          quantile(random, 0.005),
+          quantile(random, 0.995),
+          p,
+          p <= strict_level(random.size())};
+}
+
+}  // namespace semcortex::semantic
