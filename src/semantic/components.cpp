@@ -104,10 +104,10 @@ MatrixF ResampledComponents::of(ConstMatrixRefF resamples, Index count) const {
   MatrixF scores(count * resamples.rows(), weights.rows());
   for (const auto& resample : resamples.rowwise()) {
     const VectorF counts = resample;
-    auto own = scores.middleRows(count * std::ssize(within), count);
+    auto its_scores = scores.middleRows(count * std::ssize(within), count);
     within.push_back(principal_components(counted_covariance(head, counts), count));
-    numeric::multiply(MatrixF(within.back().vectors.cast<float>()), head, own, {.transpose_b = true});
-    for (auto score : own.rowwise())
+    numeric::multiply(MatrixF(within.back().vectors.cast<float>()), head, its_scores, {.transpose_b = true});
+    for (auto score : its_scores.rowwise())
       score = (score.array() - score.dot(counts) / counts.sum()) * counts.transpose().array() /
               (counts.sum() - 1);
   }

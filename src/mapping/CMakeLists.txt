@@ -1,0 +1,1 @@
+semcortex_module(mapping PUBLIC semcortex::semantic semcortex::voxelwise)
