@@ -70,7 +70,7 @@ class FrameArrayReader {
           place_, held_.first + (wrong - values_.begin()) / picture_size(), *wrong, white_);
     }
     std::ranges::transform(values_, levels_.begin(),
-                           [&](float value) { return static_cast<std::uint8_t>(value * scale + 0.5F); });
+                           [&](float value) { return static_cast<std::uint8_t>(std::rint(value * scale)); });
   }
 
   /// Grey is repeated, and alpha is ignored.

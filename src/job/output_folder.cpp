@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include <cstring>
+#include <fstream>
 #include <thread>
 
 #include "semcortex/core/packing.hpp"
@@ -119,8 +120,13 @@ OutputFolder::Start OutputFolder::prepare(const Fingerprint& fingerprint,
       return Start::already_done;
     }
   }
-  if (resuming) return start;
-  if (unfinished) refuse_unless_forced("a checkpoint", fingerprint.changes_since(*unfinished, extendable));
+  const bool dead_end = fs::exists(checkpoint() / "dead-end");
+  if (resuming) {
+    fs::remove(checkpoint() / "dead-end");
+    return start;
+  }
+  if (unfinished && !dead_end)
+    refuse_unless_forced("a checkpoint", fingerprint.changes_since(*unfinished, extendable));
   fs::remove_all(checkpoint());
   fs::create_directory(checkpoint());
   io::replace_file(checkpoint() / "fingerprint.json", bytes_of(fingerprint.json()));
@@ -185,6 +191,8 @@ void OutputFolder::install(const std::vector<std::string>& files, const io::Path
   fs::rename(hdf5, folder_ / "result.h5");
   io::sync_to_disk(folder_);
 }
+
+void OutputFolder::mark_dead_end() const { std::ofstream(checkpoint() / "dead-end").close(); }
 
 void OutputFolder::remove_checkpoint() const {
   std::error_code ignored;  // The result is safe, so what is left is only litter.

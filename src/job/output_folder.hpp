@@ -31,6 +31,10 @@ class OutputFolder {
   void install(const std::vector<std::string>& files, const io::Path& hdf5,
                const std::set<io::Path>& inputs) const;
 
+  /// Bad input has to be mended, which makes the checkpoint stale, so it may then be replaced without
+  /// --force.
+  void mark_dead_end() const;
+
   void remove_checkpoint() const;
 
  private:

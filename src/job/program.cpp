@@ -26,6 +26,19 @@ InputError unknown_command(const std::string& word) {
   return InputError("there is no command \"{}\"\nDid you mean {}?", word, fmt::join(near, " or "));
 }
 
+parallel::Ending run_to_ending(const parallel::World& world, const std::function<void()>& work) {
+  try {
+    try {
+      work();
+    } catch (const std::exception&) {
+      world.vote(std::current_exception());
+    }
+  } catch (parallel::Ending& ending) {
+    return std::move(ending);
+  }
+  return {parallel::Exit::done, ""};
+}
+
 void run_command(const parallel::World& world, const std::string& name, const std::vector<std::string>& words,
                  parallel::Clock::time_point start) {
   if (name.empty()) throw unknown_command(words.at(0));
@@ -41,23 +54,14 @@ void run_command(const parallel::World& world, const std::string& name, const st
   Job::State state{world, options, common, start, {name, {}, {}}};
   state.out = common.out.value_or("");
   Job job(state);
-  command->run(job);
-  command.reset();  // NFS cannot remove a file that is still mapped.
-  world.vote();
+  const parallel::Ending ending = run_to_ending(world, [&] {
+    command->run(job);
+    command.reset();  // NFS cannot remove a file that is still mapped.
+    world.vote();
+  });
+  if (ending.exit == parallel::Exit::bad_input && state.runner && state.folder) state.folder->mark_dead_end();
+  if (ending.exit != parallel::Exit::done) throw ending;
   if (state.published && state.folder) state.folder->remove_checkpoint();
-}
-
-parallel::Ending run_to_ending(const parallel::World& world, const std::function<void()>& work) {
-  try {
-    try {
-      work();
-    } catch (const std::exception&) {
-      world.vote(std::current_exception());
-    }
-  } catch (parallel::Ending& ending) {
-    return std::move(ending);
-  }
-  return {parallel::Exit::done, ""};
 }
 
 }  // namespace

@@ -24,6 +24,7 @@ void configure_open_mpi() {
   set_default("OMPI_MCA_pml", "ob1");
   set_default("OMPI_MCA_btl", "self");
   set_default("OMPI_MCA_ess_singleton_isolated", "1");
+  set_default("OMPI_MCA_orte_create_session_dirs", "0");  // Jobs that start together race to make them.
   set_default("HWLOC_COMPONENTS", "-pci,-opencl,-gl,-linuxio");
 }
 

@@ -36,7 +36,7 @@ def assert_right(out, n):
 
 @pytest.mark.parametrize("ranks, items", [(1, 101), (2, 101), (3, 101), (5, 6)])
 def test_any_rank_count(tmp_path, ranks, items):
-    out = tmp_path / "odd: name's"
+    out = tmp_path / ("long" * 60) / "odd: name's"
     done = toy("toy", "--items", items, "--out", out, ranks=ranks)
     assert_right(out, items)
     assert re.search(rf"^\d{{4}}-\d\d-\d\d \d\d:\d\d:\d\d squares: {items} of {items}", done.stderr, re.M)
@@ -116,6 +116,12 @@ def test_other_settings_or_inputs_are_refused_by_name(tmp_path):
     source.write_text("two")
     assert "input.txt has changed" in refusal("toy", "--input", source, "--out", out)
     assert_right(out, 100)
+
+
+def test_mending_bad_input_needs_no_force(tmp_path):
+    refusal("toy", "--fail-at", 62, "--out", tmp_path)
+    toy("toy", "--items", 50, "--out", tmp_path)
+    assert_right(tmp_path, 50)
 
 
 def test_a_stale_checkpoint_is_refused(tmp_path):
