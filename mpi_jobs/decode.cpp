@@ -73,12 +73,12 @@ class DecodeCommand : public job::Command {
         .at_most(decoding::most_exact_items);
     options
         .analysis("starts", settings_.starts,
-                  "Random starts of tabu search; by default labels squared / 8, at most 100.")
+                  "Random starts of tabu search; by default 100, or fewer for up to 16 labels.")
         .at_least(1)
         .at_most(1e6);
     options
         .analysis("steps", settings_.steps,
-                  "Swaps in each start; by default 5 x labels squared, at most 250 x labels.")
+                  "Swaps in each start; by default 200 for 10 labels, 12,750 for 51.")
         .at_least(1)
         .at_most(decoding::most_tabu_steps);
     options

@@ -131,8 +131,12 @@ Labelling with_clusters_rematched(const Labelling& labelling, const Problem& pro
 
 }  // namespace
 
-Index default_tabu_starts(Index size) { return std::min<Index>(100, size * size / 8); }
-Index default_tabu_steps(Index size) { return size * std::min<Index>(250, 5 * size); }
+// Up to 16 labels a proof follows, and a few short starts nearly always reach the optimum anyway.
+Index default_tabu_starts(Index size) { return size <= 16 ? divide_up(size * size, 16) : 100; }
+
+Index default_tabu_steps(Index size) {
+  return size <= 16 ? size * size * size / 5 : std::max<Index>(5000, size * std::min<Index>(250, 5 * size));
+}
 
 Solution tabu_search(const Problem& problem, Index steps, Random random) {
   const Index round_steps = 10 * problem.size();

@@ -55,16 +55,18 @@ void for_each_volume(const Subject& subject, const brain::Mask& mask, Take take)
 /// Adds volumes to their columns of `responses`. Several at a time, so that each voxel's row is visited once
 /// for all of them.
 void add_volumes(ConstMatrixRefF volumes, std::span<const Index> columns, MatrixF& responses) {
-  for (Index voxel = 0; voxel < responses.rows(); ++voxel) {
-    float* row = &responses(voxel, 0);
-    for (Index volume = 0; volume < volumes.rows(); ++volume) row[columns[volume]] += volumes(volume, voxel);
+  constexpr Index strip = 16;
+  for (Index first = 0; first < responses.rows(); first += strip) {
+    const Index count = std::min(strip, responses.rows() - first);
+    for (Index volume = 0; volume < volumes.rows(); ++volume)
+      responses.col(columns[volume]).segment(first, count) += volumes.row(volume).segment(first, count);
   }
 }
 
 MatrixF read_averages(const Subject& subject, const brain::Mask& mask, const VolumeColumns& columns,
                       bool keep_constant) {
   MatrixF responses = MatrixF::Zero(mask.size(), columns.counts.size());
-  MatrixF batch(32, mask.size());
+  MatrixF batch(std::min<Index>(128, std::ssize(subject.volumes)), mask.size());
   VectorF first;
   VectorF change = VectorF::Zero(mask.size());  // Zero for a constant voxel; not finite if any value is not.
   for_each_volume(subject, mask, [&](Index number, const VectorF& values) {
