@@ -25,8 +25,8 @@ std::vector<std::string> subject_names(const std::vector<io::Path>& folders) {
 
 bool same_regressors(const voxelwise::Experiment& one, const voxelwise::Experiment& other) {
   const auto same = [](const encoding::FeatureSpace& a, const encoding::FeatureSpace& b) {
-    return a.nuisance == b.nuisance && a.train.size() == b.train.size() && a.train.rows() == b.train.rows() &&
-           a.train == b.train;
+    return a.nuisance == b.nuisance && a.train.rows() == b.train.rows() &&
+           std::ranges::equal(values_of(a.train), values_of(b.train));
   };
   return one.delays == other.delays && one.delays_cross_runs == other.delays_cross_runs &&
          encoding::first_rows_of(one.training.runs) == encoding::first_rows_of(other.training.runs) &&

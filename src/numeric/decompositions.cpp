@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "semcortex/core/error.hpp"
+#include "semcortex/numeric/single_precision.hpp"
 
 // LAPACK is called as column-major, where a row-major matrix is its own transpose: that saves two copies.
 namespace semcortex::numeric {
@@ -17,7 +18,8 @@ void check_lapack(lapack_int info, const char* what) {
   if (info != 0) throw std::runtime_error(fmt::format("{} failed (LAPACK code {})", what, info));
 }
 
-lapack_int side_of(const Matrix& symmetric) {
+template <class T>
+lapack_int side_of(const MatrixOf<T>& symmetric) {
   ensure(symmetric.rows() == symmetric.cols() && symmetric.size() > 0, "a square matrix that is not empty");
   return static_cast<lapack_int>(symmetric.rows());
 }
@@ -26,6 +28,21 @@ Spectrum largest_first(Vector values, Matrix vectors) {
   values.reverseInPlace();
   vectors.colwise().reverseInPlace();
   return {std::move(values), std::move(vectors)};
+}
+
+template <class T, class Solver>
+Spectrum leading_by(Solver syevr, MatrixOf<T>& symmetric, Index count) {
+  const lapack_int side = side_of(symmetric);
+  ensure(count >= 1 && count <= side, "no more eigenvalues than rows");
+  Eigen::VectorX<T> values(side);
+  MatrixOf<T> vectors(count, side);
+  std::vector<lapack_int> support(2 * count);
+  lapack_int found = 0;
+  check_lapack(syevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', side, symmetric.data(), side, 0, 0,
+                     side - static_cast<lapack_int>(count) + 1, side, 0, &found, values.data(),
+                     vectors.data(), side, support.data()),
+               "an eigendecomposition");
+  return largest_first(values.head(count).template cast<double>(), vectors.template cast<double>());
 }
 
 }  // namespace
@@ -39,17 +56,11 @@ Spectrum symmetric_spectrum(Matrix symmetric) {
 }
 
 Spectrum leading_spectrum(Matrix symmetric, Index count) {
-  const lapack_int side = side_of(symmetric);
-  ensure(count >= 1 && count <= side, "no more eigenvalues than rows");
-  Vector values(side);
-  Matrix vectors(count, side);
-  std::vector<lapack_int> support(2 * count);
-  lapack_int found = 0;
-  check_lapack(LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', side, symmetric.data(), side, 0, 0,
-                              side - static_cast<lapack_int>(count) + 1, side, 0, &found, values.data(),
-                              vectors.data(), side, support.data()),
-               "an eigendecomposition");
-  return largest_first(values.head(count), std::move(vectors));
+  return leading_by(LAPACKE_dsyevr, symmetric, count);
+}
+
+Spectrum rough_leading_spectrum(MatrixF symmetric, Index count) {
+  return leading_by(LAPACKE_ssyevr, symmetric, count);
 }
 
 Svd thin_svd(Matrix a) {

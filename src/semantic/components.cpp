@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "semcortex/numeric/products.hpp"
+#include "semcortex/numeric/single_precision.hpp"
 
 namespace semcortex::semantic {
 namespace {
@@ -73,7 +74,7 @@ Matrix covariance_of(std::span<const Scatter> parts) {
 
 numeric::Spectrum principal_components(Matrix covariance, Index count) {
   const bool few = 8 * count < covariance.rows();
-  numeric::Spectrum found = few ? numeric::leading_spectrum(std::move(covariance), count)
+  numeric::Spectrum found = few ? numeric::rough_leading_spectrum(covariance.cast<float>(), count)
                                 : numeric::symmetric_spectrum(std::move(covariance));
   found = {found.values.head(count).cwiseMax(0), found.vectors.topRows(count)};
   for (auto component : found.vectors.rowwise())

@@ -34,12 +34,17 @@ Matrix orthonormal_draw(Index dimensions, const Eigen::RowVectorXd& bucket_sizes
 Eigen::Map<Lanes> lanes_at(float* values) { return Eigen::Map<Lanes>(values); }
 
 /// Writes axes x spaces to tiles that are `stride` apart, with length 1 in each space.
-void store_normalised(float* axes, Index count, float* tiles, Index stride) {
+void store_normalised(float* axes, Index count, std::int16_t* tiles, Index stride) {
   Lanes squares = Lanes::Constant(1e-35F);
   for (Index axis = 0; axis < count; ++axis) squares += lanes_at(axes + axis * spaces_at_once).square();
-  const Lanes scale = squares.sqrt().inverse();
+  const Lanes scale = float{tile_unit} / squares.sqrt();
   for (Index axis = 0; axis < count; ++axis)
-    lanes_at(tiles + axis * stride) = lanes_at(axes + axis * spaces_at_once) * scale;
+    for (Index space = 0; space < spaces_at_once; ++space) {
+      // Truncation rounds to the nearest once the values are made positive.
+      const float raised = axes[axis * spaces_at_once + space] * scale[space] + (tile_unit + 1.5F);
+      tiles[axis * stride + space] =
+          static_cast<std::int16_t>(static_cast<int>(raised) - (int{tile_unit} + 1));
+    }
 }
 
 /// Helmert's contrasts, in all axes but the first. Their cosine is the correlation of the original axes.
@@ -89,7 +94,7 @@ PairLikeness::PairLikeness(const ConstMapOf<float>& weights, Index counted,
 void PairLikeness::store_unit_vectors(Index voxel, MapOf<float> coordinates) {
   const Index stride = weights_.rows() * spaces_at_once;
   const Index dimensions = coordinates.rows();
-  float* place = aligned_tiles_ + voxel * spaces_at_once;
+  std::int16_t* place = aligned_tiles_ + voxel * spaces_at_once;
   store_normalised(coordinates.data(), dimensions, place + (dimensions - 1) * stride, stride);
   replace_by_contrasts(coordinates.data(), dimensions);
   store_normalised(coordinates.row(1).data(), dimensions - 1, place, stride);
@@ -109,7 +114,7 @@ Matrix PairLikeness::means(const RandomSpaces& spaces, Index dimensions, const M
   tiles_.resize((2 * dimensions - 1) * weights_.rows() * spaces_at_once + alignment);
   void* start = tiles_.data();
   std::size_t room = tiles_.size();
-  aligned_tiles_ = static_cast<float*>(std::align(alignment, 0, start, room));
+  aligned_tiles_ = static_cast<std::int16_t*>(std::align(alignment, 0, start, room));
   for (Index voxel = 0; voxel < weights_.rows(); voxel += stretch) {
     const auto weights = weights_.middleRows(voxel, std::min(stretch, weights_.rows() - voxel));
     MatrixF coordinates = spaces.project(weights);

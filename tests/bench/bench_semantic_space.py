@@ -112,9 +112,7 @@ def main():
             np.testing.assert_allclose(
                 np.abs((file["components"][:4] * answers["axes"]).sum(1)), 1, atol=1e-4
             )
-            np.testing.assert_allclose(
-                file["subjects/s0/share"][:, :4], answers["shares"][0][:, :4], rtol=0.02
-            )
+            np.testing.assert_allclose(file["subjects/s0/share"], answers["shares"][0], atol=5e-4)
         words = ["smoothness", "--encoding", folder / "sheet", "--space", folder / "space"]
         answers = compare(
             record, folder, "smoothness", [*words, "--surface", folder / "sheet.surf.gii"], 150, 1000

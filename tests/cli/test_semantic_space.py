@@ -209,6 +209,15 @@ def test_a_model_without_ancestors_is_compared(study, tmp_path):
     )
 
 
+def test_each_subject_has_a_region_mask_of_its_own(study, tmp_path):
+    for name, count in (("S01", 700), ("S02", 900)):
+        np.savetxt(tmp_path / f"{name}.txt", np.arange(1600) < count, "%d")
+    options = [*study.encodings[:3], "--region-mask", f"top={tmp_path}/{{subject}}.txt"]
+    prediction = result("semantic-space", tmp_path / "out", *options).summary["prediction"]
+    assert prediction["S01"]["top"]["mean_r"] == pytest.approx(study.first["r"][:700].mean(), abs=1e-6)
+    assert prediction["S02"]["top"]["voxels"] == 900
+
+
 def test_identification_agrees_with_numpy_and_grows_with_components(study, tmp_path):
     found = result(
         "identify",
@@ -247,7 +256,7 @@ def test_the_planted_map_is_smooth_and_agrees_with_numpy(study, tmp_path):
     )
     for measure, centre in (("correlation", 1), ("cosine", 0)):
         by_distance, overall = semantic.likeness(coordinates, distances, centre)
-        np.testing.assert_allclose(found.data[f"{measure}/observed"], by_distance - overall, atol=1e-5)
+        np.testing.assert_allclose(found.data[f"{measure}/observed"], by_distance - overall, atol=1e-4)
     assert [int(row["pairs"]) for row in table(found.folder / "smoothness.tsv")] == [
         (distances == d).sum() // 2 for d in range(1, 11)
     ]

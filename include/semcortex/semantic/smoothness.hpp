@@ -48,8 +48,8 @@ class PairLikeness {
   std::span<const std::int32_t> pairs_;
   Vector pair_counts_;
   /// For each axis of the correlation and then of the cosine, a tile of voxels x spaces.
-  std::vector<float> tiles_;
-  float* aligned_tiles_ = nullptr;
+  std::vector<std::int16_t> tiles_;
+  std::int16_t* aligned_tiles_ = nullptr;
 };
 
 /// Spaces x distances, from one measure's `means`. Subtracting the mean over all pairs keeps a pattern that
