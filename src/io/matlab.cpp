@@ -76,7 +76,12 @@ MatlabValue MatlabValue::read(const Path& file, const std::string& variable) {
   return {std::move(value), file.string() + ":" + variable};
 }
 
-Shape MatlabValue::shape() const { return {value_->dims, value_->dims + value_->rank}; }
+Shape MatlabValue::shape() const {
+  Shape sizes;
+  for (int axis = 0; axis < value_->rank; ++axis) sizes.push_back(static_cast<Index>(value_->dims[axis]));
+  return sizes;
+}
+
 bool MatlabValue::is_struct() const { return value_->class_type == MAT_C_STRUCT; }
 bool MatlabValue::is_cell() const { return value_->class_type == MAT_C_CELL; }
 bool MatlabValue::is_numeric() const { return numeric_type(*value_).has_value(); }
