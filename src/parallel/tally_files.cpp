@@ -1,18 +1,14 @@
 #include "parallel/tally_files.hpp"
 
+#include <fstream>
+
 #include "semcortex/core/digest.hpp"
 #include "semcortex/core/packing.hpp"
 #include "semcortex/core/text.hpp"
 
-// A file is the list of blocks and each tally as pieces, followed by their checksum.
+// A file is a series of pieces (see core/packing.hpp): the list of blocks, each tally, and a checksum of
+// those.
 namespace semcortex::parallel {
-namespace {
-
-std::string seal_of(std::string_view pieces, std::uint64_t key) {
-  return packed(std::vector{digest(pieces, key)});
-}
-
-}  // namespace
 
 std::vector<Index> TallyFiles::serials_on_disk() const {
   std::filesystem::create_directories(folder_);
@@ -26,10 +22,16 @@ std::vector<Index> TallyFiles::serials_on_disk() const {
 
 std::string TallyFiles::blocks_in(Index serial) const {
   const io::MappedFile mapped(file(serial));
-  const std::string_view content = text_of(mapped.bytes());
-  if (content.size() <= sizeof(std::uint64_t)) return "";
-  std::string_view pieces = content.substr(0, content.size() - sizeof(std::uint64_t));
-  return content.ends_with(seal_of(pieces, key_)) ? std::string(take_piece(pieces)) : "";
+  std::string_view pieces = text_of(mapped.bytes());
+  std::string_view blocks;
+  std::uint64_t sum = key_;
+  for (std::size_t piece = 0; pieces.size() >= sizeof(std::size_t); ++piece) {
+    const std::string_view content = take_piece(pieces);
+    if (piece == 0) blocks = content;
+    if (piece > stage_->tallies.size()) return content == packed(std::vector{sum}) ? std::string(blocks) : "";
+    sum = digest(content, sum);
+  }
+  return "";
 }
 
 void TallyFiles::keep_only(const std::vector<Index>& serials) const {
@@ -58,11 +60,20 @@ std::vector<bool> TallyFiles::recover(const std::vector<bool>& rows_whole) {
 
 void TallyFiles::save(const std::vector<Index>& blocks) const {
   if (stage_->tallies.empty() || blocks.empty()) return;
-  std::string pieces;
-  append_piece(pieces, packed(blocks));
-  for (const Tally* tally : stage_->tallies) append_piece(pieces, text_of(tally->save()));
-  pieces += seal_of(pieces, key_);
-  io::replace_file(file(own_serial_), bytes_of(pieces));
+  const io::Path draft = file(own_serial_).string() + ".draft";
+  std::ofstream out(draft, std::ios::binary);
+  std::uint64_t sum = key_;
+  // Piece by piece, since a tally may be too large to hold several times over.
+  const auto write = [&](std::string_view piece) {
+    out << packed(std::vector{piece.size()}) << piece;
+    sum = digest(piece, sum);
+  };
+  write(packed(blocks));
+  for (const Tally* tally : stage_->tallies) write(text_of(tally->save()));
+  write(packed(std::vector{sum}));
+  out.close();
+  if (!out) throw std::system_error(errno, std::generic_category(), "cannot write " + draft.string());
+  std::filesystem::rename(draft, file(own_serial_));
 }
 
 void TallyFiles::absorb(Index serial) const {

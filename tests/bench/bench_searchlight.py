@@ -40,17 +40,21 @@ def memory_by_shuffles(record, folder, words, mask):
         record.figure(f"peak memory, 96 spheres, {shuffles:,} shuffles", f"{timing.peak_mb:.0f} MB; {maxima}")
 
 
-def monte_carlo_error(record, folder):
-    """Two independent estimates differ by twice the binomial variance; any excess is the families'."""
-    ours, alone = (support.datasets(folder / name) for name in ("ours", "independent"))
-    for model in ("image", "text"):
-        p, other = (result[f"models/{model}/p"] for result in (ours, alone))
-        binomial = (p + other) / 2 * (1 - (p + other) / 2) / SHUFFLES
-        middling = (other > 0.01) & (other < 0.99)
-        variance = np.mean((p - other)[middling] ** 2 / binomial[middling]) - 1
-        record.figure(
-            f"variance of p with families over that of independent shuffles, {model}", f"{variance:.2f}"
-        )
+def monte_carlo_error(record, folder, shuffles=1000, seeds=40):
+    """How much p varies from seed to seed, against the binomial variance of independent shuffles."""
+    study = folder / "small"
+    support.run("simulate", "anderson2015", "--subjects", 2, "--out", study)
+    words = ["searchlight", "--study", study / "study.tsv", "--mask", study / "mask.nii.gz", "--force"]
+    words += ["--model", f"image={study}/image.tsv", "--shuffles", shuffles, "--out", folder / "seeded"]
+    runs = []
+    for seed in range(seeds):
+        support.run(*words, "--seed", seed)
+        runs.append(support.datasets(folder / "seeded")["models/image/p"])
+    p = np.mean(runs, 0)
+    middling = (p > 0.01) & (p < 0.99)
+    excess = np.var(runs, 0, ddof=1)[middling] / (p * (1 - p) / shuffles)[middling]
+    what = f"variance of p over {seeds} seeds, against independent shuffles' (a smaller simulated study)"
+    record.figure(what, f"{excess.mean():.2f} times")
 
 
 def main():
