@@ -26,6 +26,7 @@ LOCAL_MPI = {
     "OMPI_MCA_oob_tcp_if_include": "lo",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "OMPI_MCA_plm_rsh_agent": "",
+    "HWLOC_COMPONENTS": "-pci,-opencl,-gl,-linuxio",
 }
 
 

@@ -80,15 +80,22 @@ std::string without_quotes(std::string_view text) {
 }
 
 /// Keys may be typed as Radius_mm or --radius-mm. Nothing for a key in another command's section.
-std::optional<std::string> option_of_key(const std::string& key, const std::string& command) {
+std::optional<std::string> option_of_key(const std::string& key, const Commands& commands) {
   std::string name = lower_case(key);
   std::ranges::replace(name, '_', '-');
-  if (name.starts_with(command + ".")) name.erase(0, command.size() + 1);
-  if (name.find('.') != std::string::npos) return std::nullopt;
+  if (const std::size_t dot = name.find('.'); dot != std::string::npos) {
+    const std::string section(trimmed(std::string_view(name).substr(0, dot)));
+    if (section != "default" && std::ranges::find(commands.known, section) == commands.known.end()) {
+      throw InputError("the section [{}] is not a command\nName it [{}], or leave it out.", section,
+                       commands.running);
+    }
+    if (section != "default" && section != commands.running) return std::nullopt;
+    name.erase(0, dot + 1);
+  }
   return name.starts_with("--") ? name.substr(2) : name;
 }
 
-Layer read_config(const Options& options, const std::string& command, const io::Path& path) {
+Layer read_config(const Options& options, const Commands& commands, const io::Path& path) {
   const std::string content = io::read_text(path);
   std::stringstream lines;
   for (const std::string_view line : split(content, '\n')) {
@@ -99,10 +106,13 @@ Layer read_config(const Options& options, const std::string& command, const io::
   try {
     const po::options_description none;
     for (const po::option& given : po::parse_config_file(lines, none, true).options) {
-      const std::optional<std::string> name = option_of_key(given.string_key, command);
+      const std::optional<std::string> name = option_of_key(given.string_key, commands);
       if (!name) continue;
       if (*name == "config") throw InputError("a config file cannot name another");
-      Layer& target = given.string_key.find('.') == std::string::npos ? layer : own_section;
+      Layer& target = given.string_key.find('.') == std::string::npos ||
+                              lower_case(given.string_key).starts_with("default.")
+                          ? layer
+                          : own_section;
       target.words[find_option(options, *name).name].push_back(
           {without_quotes(trimmed(given.value.at(0))), path.parent_path()});
     }
@@ -155,7 +165,7 @@ const Layer* first_with(const std::vector<Layer>& layers, const std::string& nam
 
 }  // namespace
 
-void parse(Options& options, const std::string& command, const std::vector<std::string>& words) {
+void parse(Options& options, const Commands& commands, const std::vector<std::string>& words) {
   std::vector<Layer> layers;
   try {
     layers.push_back(read_command_line(options, words));
@@ -163,7 +173,7 @@ void parse(Options& options, const std::string& command, const std::vector<std::
     throw InputError("{}", error.what());
   }
   if (const Layer* layer = first_with(layers, "config")) {
-    layers.push_back(read_config(options, command, layer->words.at("config").back().text));
+    layers.push_back(read_config(options, commands, layer->words.at("config").back().text));
   }
   for (Option& option : options.all()) option.given = first_with(layers, option.name) != nullptr;
   if (const Layer* layer = first_with(layers, "preset")) {

@@ -32,7 +32,8 @@ std::set<std::string> take_fingerprint(Job::State& state) {
   state.fingerprint.inputs.merge(digest_files(state.world, state.inputs));
   for (const auto& [file, digest] : state.earlier_digests)
     if (state.fingerprint.inputs.at(file) != digest)
-      throw InputError("{} has changed since an earlier result was made from it\nMake that result again.", file);
+      throw InputError("{} has changed since an earlier result was made from it\nMake that result again.",
+                       file);
   return extendable;
 }
 

@@ -16,9 +16,14 @@ std::string command_in(const std::vector<std::string>& words) {
   return !words.empty() && commands().contains(words[0]) ? words[0] : "";
 }
 
-InputError unknown_command(const std::string& word) {
+std::vector<std::string> command_names() {
   std::vector<std::string> names;
   for (const auto& entry : commands()) names.push_back(entry.first);
+  return names;
+}
+
+InputError unknown_command(const std::string& word) {
+  const std::vector<std::string> names = command_names();
   std::vector<std::string> near = nearest_names(word, names);
   std::ranges::copy_if(names, std::back_inserter(near),
                        [&](const std::string& name) { return name.starts_with(word + " "); });
@@ -47,7 +52,7 @@ void run_command(const parallel::World& world, const std::string& name, const st
   CommonSettings common;
   command->define(options);
   common.define(options);
-  cli::parse(options, name, {words.begin() + std::ssize(split(name, ' ')), words.end()});
+  cli::parse(options, {name, command_names()}, {words.begin() + std::ssize(split(name, ' ')), words.end()});
   if (!common.out && !common.check)
     throw InputError("--out DIR is required\nIt is the folder for the result.");
 

@@ -91,7 +91,11 @@ class Record:
         lines = [f"# {self.name}", "", self.method, ""]
         lines += [f"Measured by `./quickstart bench {self.name}` on {datetime.date.today()}: {machine}."]
         if self.ratios:
-            lines += ["", "| workload | semcortex, s | against | its time, s | ratio | goal |", "|---" * 6 + "|"]
+            lines += [
+                "",
+                "| workload | semcortex, s | against | its time, s | ratio | goal |",
+                "|---" * 6 + "|",
+            ]
             lines += self.ratios
         if self.figures:
             lines += ["", "| measure | value |", "|---|---|", *self.figures]

@@ -102,7 +102,9 @@ def test_a_failed_block_gives_one_message_and_is_not_counted_twice(tmp_path, ran
 
 @pytest.mark.parametrize("item", [0, 5, 9])
 def test_one_rank_failing_between_stages_ends_them_all(tmp_path, item):
-    done = toy("toy", "--items", 12, "--block-ms", 30, "--fail-between", item, "--out", tmp_path, ranks=3, expect=1)
+    done = toy(
+        "toy", "--items", 12, "--block-ms", 30, "--fail-between", item, "--out", tmp_path, ranks=3, expect=1
+    )
     assert done.stderr.count("failed between stages") == 1
     assert not (tmp_path / "result.h5").exists()
 
@@ -199,3 +201,8 @@ def test_command_line_over_config_over_preset(tmp_path, config, words, items):
 )
 def test_bad_options(words, message):
     assert message in refusal(*words)
+
+
+def test_a_mistyped_section_is_not_ignored(tmp_path):
+    (tmp_path / "a.ini").write_text("[tyo]\nitems = 7")
+    assert "[tyo] is not a command" in refusal("toy", "--check", "--config", tmp_path / "a.ini")

@@ -76,6 +76,7 @@ class ToyJob : public job::Command {
 };
 
 const job::Registration<ToyJob> toy_job("toy", "Sum squares.");
+const job::Registration<ToyJob> other_job("other", "A second name, for sections of config files.");
 
 }  // namespace semcortex
 

@@ -73,7 +73,8 @@ TEST(MotionEnergy, EqualsTheWholeFilterAppliedPixelByPixel) {
   for (std::size_t column = 0; column < filters.size(); column += column < 23 ? 1 : 311) {
     std::complex<double> sum;
     for (int at = 0; at < 10 * 96 * 96; ++at) {
-      const double x = at % 96 / 95.0, y = at / 96 % 96 / 95.0, frames_from_peak = at / (96 * 96) - 4;
+      const auto frame = at / (96 * 96);
+      const double x = at % 96 / 95.0, y = at / 96 % 96 / 95.0, frames_from_peak = frame - 4;
       const auto in_space =
           std::polar(envelope_of(filters[column], x, y), phase_of(filters[column], x, y, 0));
       if (std::abs(in_space.real()) + std::abs(in_space.imag()) <= 0.001) continue;
