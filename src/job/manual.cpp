@@ -50,6 +50,11 @@ std::string reference() {
     text +=
         fmt::format("\n## {}\n\n{}\n\n{}", name, entry.summary, describe_command(entry, cli::reference_text));
   }
+  // The page must not depend on where the program lies.
+  const std::string presets = shipped_file("").string();
+  for (std::size_t at = text.find(presets); at != std::string::npos; at = text.find(presets, at)) {
+    text.replace(at, presets.size(), "mpi_jobs/presets/");
+  }
   return text;
 }
 
