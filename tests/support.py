@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -118,10 +119,15 @@ def blocks_written(out, stage):
 
 def kill_during(stage, *words, out, blocks=1, delay=0.0, **how):
     """Starts a job, and kills it `delay` seconds after `stage` has written so many blocks."""
-    process = start(*words, "--out", out, **how)
-    wait_for(process, lambda: blocks_written(out, stage) >= blocks)
-    time.sleep(delay)
-    kill(process)
+    for _ in range(10):
+        process = start(*words, "--out", out, **how)
+        wait_for(process, lambda: blocks_written(out, stage) >= blocks)
+        time.sleep(delay)
+        kill(process)
+        if not (Path(out) / "result.h5").exists():
+            return
+        shutil.rmtree(out)  # It finished first.
+    raise AssertionError(f"the job is too short to be killed during {stage}")
 
 
 def summary(out):

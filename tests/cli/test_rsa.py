@@ -135,6 +135,24 @@ def test_each_distance_agrees_with_rsatoolbox(tmp_path, distance):
     assert saved.pattern_descriptors["conds"] == labels_for(6)
 
 
+@pytest.mark.parametrize("distance", ["mahalanobis", "crossnobis"])
+def test_shrunk_noise_agrees_with_rsatoolbox(tmp_path, distance):
+    rng = np.random.default_rng(3)
+    noise = rng.normal(size=(4, 6, 20)) + rng.normal(size=(4, 6, 1)) * rng.uniform(0.5, 2, 20)
+    runs = (rng.normal(size=(6, 20)) + noise).astype("f").astype("d")
+    tables = [f"s={write_features(tmp_path / f'{i}.tsv', values)}" for i, values in enumerate(runs)]
+    model = write_features(tmp_path / "m.tsv", rng.normal(size=(6, 4)))
+    options = ["--distance", distance, "--noise", "shrunk", "--out", tmp_path / "out"]
+    run("rsa", "--patterns", *tables, "--model", f"m={model}", *options)
+
+    labels = {"conds": np.tile(np.arange(6), 4), "run": np.repeat(np.arange(4), 6)}
+    data = rsatoolbox.data.Dataset(runs.reshape(24, 20), obs_descriptors=labels)
+    precision = rsatoolbox.data.noise.prec_from_residuals((runs - runs.mean(0)).reshape(24, 20), dof=18)
+    expected = rsatoolbox.rdm.calc_rdm(data, distance, "conds", precision, "run").dissimilarities[0]
+    saved = rsatoolbox.rdm.load_rdm(str(tmp_path / "out/rdms/item_subjects.h5"))
+    np.testing.assert_allclose(saved.dissimilarities[0], expected, rtol=1e-4)
+
+
 class Study:
     """6 subjects, 3 runs, 12 words, 4 classes. Model a is planted in LA and RA, and b in LB and RB."""
 

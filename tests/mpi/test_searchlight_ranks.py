@@ -1,6 +1,7 @@
 """The searchlight gives the same bytes however its work is split or interrupted."""
 
 import random
+import time
 
 import numpy as np
 import pytest
@@ -20,7 +21,7 @@ def study(folder, grid, shuffles):
 
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
-    return study(tmp_path_factory.mktemp("large"), (16, 16, 6), 40000)
+    return study(tmp_path_factory.mktemp("large"), (24, 24, 6), 150000)
 
 
 @pytest.mark.parametrize("ranks", [2, 3])
@@ -39,9 +40,10 @@ def test_more_ranks_than_blocks(tmp_path):
 def test_killed_at_a_random_moment_and_resumed_on_other_ranks(tmp_path, large, seed):
     draw = random.Random(seed)
     before, after = draw.sample([1, 2, 3], 2)
-    support.kill_during(
-        "spheres", *large[0], out=tmp_path, blocks=9, delay=draw.uniform(0, 0.05), ranks=before
-    )
+    process = support.start(*large[0], "--out", tmp_path, ranks=before)
+    support.wait_for(process, lambda: any(tmp_path.glob("semcortex-checkpoint/spheres.tallies/*[0-9]")))
+    time.sleep(draw.uniform(0, 0.2))
+    support.kill(process)
     assert not (tmp_path / "result.h5").exists()
     support.run(*large[0], "--out", tmp_path, ranks=after)
     assert support.blocks_reused(tmp_path, "spheres") > 0
