@@ -43,16 +43,34 @@ void remove_traces_of_earlier_rows(Matrix& vectors) {
   vectors -= numeric::product(overlaps, vectors);
 }
 
+/// The upper triangle of design x design', which is all that the decomposition reads, in bands of rows.
+Pieces kernel_of_samples(ConstMatrixRef design, const Workshop& workshop) {
+  constexpr Index band = 256;
+  const Index side = design.rows();
+  std::vector<Index> bytes(divide_up(side, band));
+  for (Index index = 0; index < std::ssize(bytes); ++index)
+    bytes[index] = block_at(index, band, side).count * side * Index{sizeof(double)};
+  return workshop("kernel", bytes, [&](Index index, std::span<std::byte> piece) {
+    const Block rows = block_at(index, band, side);
+    MapOf<double> products(values_in<double>(piece), rows.count, side);
+    products.leftCols(rows.first).setZero();
+    numeric::multiply(rows_in(design, rows), design.bottomRows(side - rows.first),
+                      products.rightCols(side - rows.first), {.transpose_b = true});
+  });
+}
+
 /// Stored as the values and then the vectors.
 numeric::Spectrum spectrum_of_samples(ConstMatrixRef design, const Workshop& workshop) {
   const Index side = design.rows();
-  const Pieces stored = workshop(
-      "decomposition", {(side + 1) * side * Index{sizeof(double)}},
-      [&](Index /*piece*/, std::span<std::byte> piece) {
-        const numeric::Spectrum spectrum = numeric::symmetric_spectrum(numeric::gram_of_rows(design));
-        MapOf<double>(values_in<double>(piece), side + 1, side) << spectrum.values.transpose(),
-            spectrum.vectors;
-      });
+  const Pieces kernel = kernel_of_samples(design, workshop);
+  const Pieces stored =
+      workshop("decomposition", {(side + 1) * side * Index{sizeof(double)}},
+               [&](Index /*piece*/, std::span<std::byte> piece) {
+                 const numeric::Spectrum spectrum =
+                     numeric::symmetric_spectrum(ConstMapOf<double>(kernel.data<double>(), side, side));
+                 MapOf<double>(values_in<double>(piece), side + 1, side) << spectrum.values.transpose(),
+                     spectrum.vectors;
+               });
   const ConstMapOf<double> both(stored.data<double>(), side + 1, side);
   return {both.row(0).transpose(), both.bottomRows(side)};
 }

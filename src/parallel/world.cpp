@@ -26,6 +26,15 @@ void configure_open_mpi() {
   set_default("OMPI_MCA_ess_singleton_isolated", "1");
   set_default("OMPI_MCA_orte_create_session_dirs", "0");  // Jobs that start together race to make them.
   set_default("HWLOC_COMPONENTS", "-pci,-opencl,-gl,-linuxio");
+  // Nor does one rank need these, and loading them is a good part of a tiny job.
+  set_default("OMPI_MCA_coll", "^adapt,han,inter,monitoring,sm,sync,tuned");
+  set_default("OMPI_MCA_osc", "^monitoring,rdma");
+  set_default("OMPI_MCA_io", "ompio");
+  set_default("OMPI_MCA_fcoll", "individual");
+  set_default("OMPI_MCA_op", "^avx");
+  set_default("OMPI_MCA_state", "^hnp,novm,orted,tool");
+  set_default("OMPI_MCA_errmgr", "^default_hnp,default_orted,default_tool");
+  set_default("OMPI_MCA_shmem", "mmap");
 }
 
 /// MPI counts are 32-bit, so long messages go in parts.

@@ -10,8 +10,8 @@ import support
 from oracles.rsa_data import decoded_order, planted_pair, qap_options, read_qap, write_rdm
 
 METHOD = """Six simulated regions of pure noise, the slowest case for a proof, against two models with the
-weights of Equation 1. NumPy scores every order from one table for all six regions. Timed runs have the
-default settings, with 19 null searches. The planted problems have 51 items and a true r of 0.6, and are
+weights of Equation 1. NumPy scores every order from one table for all six regions. It searches no nulls;
+semcortex by default searches 19. The planted problems have 51 items and a true r of 0.6, and are
 run without nulls."""
 WEIGHTS = [0.5, 0.5, 0.25, 0.25, 0.25, 0.25]
 MODEL_OF = [0, 0, 1, 1, 1, 1]
@@ -37,12 +37,14 @@ def equation_1(folder, size):
 
 
 def proofs(folder, record):
-    ours = harness.ours(*equation_1(folder, 10), repeats=5)
+    default = harness.ours(*equation_1(folder, 10), repeats=9)
+    ours = harness.ours(*equation_1(folder, 10), "--null-searches", 0, repeats=9)
     peer = harness.peer(
         Path(__file__).with_name("peer_decode.py"), folder / "peer.npz", folder / "peer.npy", repeats=3
     )
     assert (decoded_order(folder / "out") == np.load(folder / "peer.npy")).all(), "the answers differ"
-    record.ratio("10 classes, proven", ours.seconds, "NumPy", peer.seconds, goal=10)
+    record.ratio("10 classes, proven, without nulls", ours.seconds, "NumPy", peer.seconds, goal=10)
+    record.ratio("10 classes, proven, with the default nulls", default.seconds, "NumPy", peer.seconds)
     one, two = (harness.ours(*equation_1(folder, 16), ranks=ranks) for ranks in (1, 2))
     assert support.summary(folder / "out")["proven_optimal"]
     record.ratio("16 classes, proven, two ranks", two.seconds, "one rank", one.seconds, goal=1.8)
