@@ -75,7 +75,8 @@ class Record:
     def ratio(self, what, our_seconds, against, their_seconds, goal=None):
         ratio = their_seconds / our_seconds
         verdict = "" if goal is None else f"{goal:g}x, {'met' if ratio >= goal else 'NOT MET'}"
-        row = f"| {what} | {our_seconds:.{3 if our_seconds < 1 else 2}f} | {against} | {their_seconds:.2f} | {ratio:.2f}x | {verdict} |"
+        own = f"{our_seconds:.3f}" if our_seconds < 1 else f"{our_seconds:.2f}"
+        row = f"| {what} | {own} | {against} | {their_seconds:.2f} | {ratio:.2f}x | {verdict} |"
         self.ratios.append(row)
         print(row, flush=True)
 
