@@ -153,7 +153,7 @@ class MotionModel : public job::Command {
   Index longest_block_ = 0;
 };
 
-const job::Registration<MotionModel> registration("motion-model", "Motion energy from video");
+const job::Registration<MotionModel> registration("motion-model", "Compute motion energy from video.");
 
 }  // namespace
 }  // namespace semcortex::motion_model

@@ -247,7 +247,8 @@ class TextModel : public job::Command {
   std::vector<Index> frequencies_;
 };
 
-const job::Registration<TextModel> registration("text-model", "Word vectors from co-occurrence in a corpus");
+const job::Registration<TextModel> registration("text-model",
+                                                "Build word vectors from co-occurrence in a corpus.");
 
 }  // namespace
 }  // namespace semcortex::text_model

@@ -177,9 +177,9 @@ class ScoreModels : public job::Command {
   std::vector<Vector> similarities_;
 };
 
-const job::Registration<CombineModels> combine("combine-models", "Join models into a multimodal one");
+const job::Registration<CombineModels> combine("combine-models", "Join models into a multimodal one.");
 const job::Registration<ScoreModels> score("score-models",
-                                           "Compare models with people's ratings of word pairs");
+                                           "Compare models with people's ratings of word pairs.");
 
 }  // namespace
 }  // namespace semcortex::word_models

@@ -153,7 +153,7 @@ class WordnetModel : public job::Command {
 };
 
 const job::Registration<WordnetModel> registration("wordnet-model",
-                                                   "Category indicators from timed WordNet labels");
+                                                   "Build category indicators from timed WordNet labels.");
 
 }  // namespace
 }  // namespace semcortex::wordnet_model

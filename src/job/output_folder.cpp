@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 /// Waits a little, since the ranks of a job whose launcher was killed take a moment to die. A file system
 /// without locks fails in another way, and is let through.
 bool take_lock(std::FILE* file) {
-  for (int attempt = 0; attempt < 60; ++attempt) {
+  for (int attempt = 0; attempt < 120; ++attempt) {
     if (flock(fileno(file), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return true;
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }

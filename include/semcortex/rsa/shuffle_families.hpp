@@ -11,6 +11,7 @@ namespace semcortex::rsa {
 class ShuffleFamilies {
  public:
   /// Families of one, which are the independent shuffles themselves, unless `related` and it pays.
+  /// The swaps ignore blocks, so shuffles within blocks must not be related.
   ShuffleFamilies(const Shuffles& heads, bool related, std::uint64_t seed);
 
   [[nodiscard]] Index size() const { return std::ssize(swaps_); }
