@@ -17,6 +17,7 @@ void print_needs(const Json& sizes, const Needs& needs) {
   print("memory for each rank", needs.memory_per_rank + resident_bytes);
   print("memory shared on each node", needs.memory_per_node);
   print("disk", needs.disk);
+  fmt::print("time on one core, roughly: {:.0f} seconds\n", std::ceil(needs.core_seconds + 1));
 }
 
 /// Fills in the fingerprint, and returns the names of the extendable options.

@@ -11,11 +11,12 @@
 
 namespace semcortex::job {
 
-/// In bytes.
+/// Memory and disk are in bytes.
 struct Needs {
   Index memory_per_rank = 0;
   Index memory_per_node = 0;  ///< stage outputs that are viewed whole
   Index disk = 0;
+  double core_seconds = 0;  ///< rough, from the benchmarks' rates; it sizes requests to a scheduler
 };
 
 /// What a command sees of the machinery. In order: check the settings and the inputs' headers, naming the
