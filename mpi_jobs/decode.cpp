@@ -103,7 +103,10 @@ class DecodeCommand : public job::Command {
     job.size("decodings", std::ssize(cases_));
     job.size("starts", starts());
     job.size("steps", steps());
-    if (!job.begin({.memory_per_rank = std::ssize(cases_) * (Index{16} << 20)})) return;
+    const Index searches = std::ssize(cases_) * (1 + settings_.nulls) * starts();
+    if (!job.begin({.memory_per_rank = std::ssize(cases_) * (Index{16} << 20),
+                    .core_seconds = 2e-10 * searches * steps() * (size() + 20) * (size() + 20)}))
+      return;
     search(job);
     if (size() <= settings_.exact_up_to) prove(job);
     job.publish([&](job::Result& result) {

@@ -58,7 +58,10 @@ class Estimate final : public job::Command {
     Index largest = 0;
     for (const ConditionRun& run : runs) largest = std::max(largest, run.memory_bytes());
     job.size("runs", std::ssize(runs));
-    if (!job.begin({.memory_per_rank = largest, .disk = 8 * stage.items})) return;
+    if (!job.begin({.memory_per_rank = largest,
+                    .disk = 8 * stage.items,
+                    .core_seconds = 2e-8 * largest * std::ssize(runs)}))
+      return;
 
     const parallel::StageRows rows = job.run(stage);
     job.publish([&](job::Result& result) {

@@ -88,7 +88,8 @@ class Identification {
     const Index shared = 4 * samples() * std::ssize(voxels_);
     return {.memory_per_rank = std::max(fit, pca),
             .memory_per_node = shared,
-            .disk = shared + voxelwise::Responses::disk_bytes(experiment_)};
+            .disk = shared + voxelwise::Responses::disk_bytes(experiment_),
+            .core_seconds = 2.5e-10 * side * side * side + 1e-10 * samples() * side * std::ssize(voxels_)};
   }
 
   parallel::StageRows read_responses() {

@@ -75,7 +75,10 @@ job::Needs needs_of(const Settings& settings, const Collection& collection, Inde
   needs.memory_per_rank += (64 << 20) + 10 * pixels + words * (counts ? 5'000 : 20'000) + 16 * sample;
   needs.memory_per_node += sample * vision::descriptor_length;
   needs.disk += sample * (vision::descriptor_length + settings.iterations * (counts ? 8 : 72));
+  const double seconds_a_match = 3e-6 + words * (counts ? 1e-9 : 1e-7);
+  needs.core_seconds = sample * settings.iterations * seconds_a_match;
   if (settings.codebook_only) return needs;
+  needs.core_seconds += collection.first_sites.back() * seconds_a_match;
   needs.disk += counts ? collection.first_sites.back() * (settings.save_descriptors ? 800 : 4)
                        : collection.size() * length * 4;
   return needs;

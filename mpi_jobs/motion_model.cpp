@@ -64,7 +64,8 @@ class MotionModel : public job::Command {
     job.size("samples", stage.items);
     job.size("filters", std::ssize(filters));
     if (!job.begin({.memory_per_rank = io::frame_buffer_bytes + 2 * longest_block_ * row_bytes,
-                    .disk = stage.items * row_bytes}))
+                    .disk = stage.items * row_bytes,
+                    .core_seconds = 4e-3 * frames_}))
       return;
     const parallel::StageRows rows = job.run(stage);
     job.publish([&](job::Result& result) { publish(result, filters, stage.items); }, &rows);

@@ -244,8 +244,10 @@ class RsaCommand : public job::Command {
     job.size("shuffles", levels_[0].shuffles.count());
     const Index rdm_bytes = 8 * levels_[0].models[0].size() * cells() * (subjects() + 1);
     const Index sample_bytes = 8 * settings_.bootstraps * cells() * std::ssize(model_names_);
+    const Index draws = levels_[0].shuffles.count() * std::ssize(model_names_) + 40 * settings_.bootstraps;
     return {layout().bytes_per_subject + rdm_bytes + (Index{100} << 20), rdm_bytes + sample_bytes,
-            3 * rdm_bytes + sample_bytes};
+            3 * rdm_bytes + sample_bytes,
+            2e-8 * layout().bytes_per_subject * subjects() + 2e-11 * rdm_bytes * draws};
   }
 
   parallel::Stage rdm_stage() {

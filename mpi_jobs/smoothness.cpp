@@ -71,7 +71,8 @@ class Autocorrelation {
     const Index shared = 4 * voxels * (components_.cols() + reach + partners);
     return {.memory_per_rank = 8 * voxels * settings_.dimensions * semantic::spaces_at_once,
             .memory_per_node = shared,
-            .disk = shared};
+            .disk = shared,
+            .core_seconds = 3e-10 * voxels * (partners + components_.cols()) * settings_.spaces};
   }
 
   parallel::StageRows read_voxels() {

@@ -116,7 +116,9 @@ class TextModel : public job::Command {
 
   [[nodiscard]] job::Needs needs() const {
     const Index bytes = features::projected_count_bytes(corpus_.likely_tokens(), window_, !words_file_);
-    return {.memory_per_rank = bytes, .disk = bytes / 2};
+    return {.memory_per_rank = bytes,
+            .disk = bytes / 2,
+            .core_seconds = (words_file_ ? 6e-8 : 6e-7) * corpus_.likely_tokens()};
   }
 
   [[nodiscard]] features::Parts target_parts() const {

@@ -299,7 +299,8 @@ job::Needs needs_of_space(const Group& group) {
   }
   return {.memory_per_rank = largest_task + held,
           .memory_per_node = shared + held,
-          .disk = shared + held + copies};
+          .disk = shared + held + copies,
+          .core_seconds = 2e-10 * group.pooled_voxels() * features * features};
 }
 
 }  // namespace semcortex::mapping

@@ -269,14 +269,18 @@ job::Needs needs_of_fit(const Experiment& experiment, const FitSettings& setting
   const Index block = std::min(voxels_per_block(samples, columns), experiment.voxels());
   const Index spaces = std::ssize(experiment.spaces);
   const Index for_parts = spaces > 1 ? 4 * samples * (spaces * std::min(samples, columns) + 20 * block) : 0;
+  const Index side = std::min(samples, columns);
   const Index copies = settings.band_candidates > 0 ? 2 : 1;
   const Index models = std::max<Index>(settings.band_candidates, 1);
-  return {.memory_per_rank = encoding::solver_bytes(size) + 8 * samples * features + for_parts +
-                             16 * block * (experiment.stored_rows() + columns),
-          .disk = Responses::disk_bytes(experiment) +
-                  (is_shared_out(size) ? models * encoding::solver_bytes(size) / 2 : 0) +
-                  experiment.voxels() *
-                      (4 * copies * (settings.keep_weights ? columns : 0) + 16 * size.penalties * models)};
+  return {
+      .memory_per_rank = encoding::solver_bytes(size) + 8 * samples * features + for_parts +
+                         16 * block * (experiment.stored_rows() + columns),
+      .disk = Responses::disk_bytes(experiment) +
+              (is_shared_out(size) ? models * encoding::solver_bytes(size) / 2 : 0) +
+              experiment.voxels() *
+                  (4 * copies * (settings.keep_weights ? columns : 0) + 16 * size.penalties * models),
+      .core_seconds =
+          (2.5e-10 * side * side * side + 7e-11 * samples * (side + columns) * experiment.voxels()) * models};
 }
 
 }  // namespace semcortex::voxelwise
