@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "semcortex/core/error.hpp"
+
 namespace semcortex::brain {
 namespace {
 
@@ -42,6 +44,18 @@ class Rings {
   Index end_ = 0;
 };
 
+/// One of each two opposite steps to a neighbour.
+std::vector<Ijk> forward_steps(Index connectivity) {
+  ensure(connectivity == 6 || connectivity == 18 || connectivity == 26, "a connectivity of 6, 18 or 26");
+  const Index most_axes = connectivity == 6 ? 1 : connectivity == 18 ? 2 : 3;
+  std::vector<Ijk> steps;
+  for (Index place = 14; place < 27; ++place) {  // The places after the middle of a 3 x 3 x 3 cube.
+    const Ijk step{place % 3 - 1, place / 3 % 3 - 1, place / 9 - 1};
+    if (3 - std::ranges::count(step, 0) <= most_axes) steps.push_back(step);
+  }
+  return steps;
+}
+
 }  // namespace
 
 std::vector<Edge> mesh_edges(const Mesh& mesh) {
@@ -57,13 +71,14 @@ std::vector<Index> voxel_numbers(const Mask& mask) {
   return numbers;
 }
 
-std::vector<Edge> lattice_edges(const Mask& mask) {
+std::vector<Edge> lattice_edges(const Mask& mask, Index connectivity) {
+  const std::vector<Ijk> steps = forward_steps(connectivity);
   const std::vector<Index> numbers = voxel_numbers(mask);
   std::vector<Edge> edges;
   for (Index voxel = 0; voxel < mask.size(); ++voxel)
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      Ijk next = mask.grid.ijk_of(mask.offsets[voxel]);
-      ++next.at(axis);
+    for (const Ijk& step : steps) {
+      const Ijk at = mask.grid.ijk_of(mask.offsets[voxel]);
+      const Ijk next{at[0] + step[0], at[1] + step[1], at[2] + step[2]};
       if (mask.grid.contains(next) && numbers[mask.grid.offset_of(next)] != no_voxel)
         edges.push_back({voxel, numbers[mask.grid.offset_of(next)]});
     }

@@ -8,9 +8,6 @@ namespace {
 
 constexpr std::int32_t not_in_mask = -1;
 
-/// Affines are stored as float32, so a voxel meant to lie on the boundary can miss it by this share.
-constexpr double boundary_tolerance = 1e-5;
-
 std::vector<Ijk> steps_within(const Grid& grid, double radius_mm) {
   const double limit_mm = radius_mm * (1 + boundary_tolerance);
   const Eigen::Matrix3d axes = grid.affine.topLeftCorner<3, 3>();

@@ -17,8 +17,8 @@ inline constexpr Index no_voxel = -1;
 
 std::vector<Edge> mesh_edges(const Mesh& mesh);
 
-/// Between the mask's voxels that share a face.
-std::vector<Edge> lattice_edges(const Mask& mask);
+/// Between the mask's voxels that share a face (connectivity 6), an edge (18) or a corner (26).
+std::vector<Edge> lattice_edges(const Mask& mask, Index connectivity = 6);
 
 /// For each place of the grid, its number in the mask or `no_voxel`.
 std::vector<Index> voxel_numbers(const Mask& mask);

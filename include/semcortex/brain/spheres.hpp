@@ -10,6 +10,9 @@ namespace semcortex::brain {
 /// Voxels or vertices, by their number within a mask.
 using Members = std::vector<std::int32_t>;
 
+/// Places are stored as float32, so one that is meant to lie on the boundary can miss it by this share.
+inline constexpr double boundary_tolerance = 1e-5;
+
 /// The mask's voxels within a radius of each of its voxels, boundary included.
 class Spheres {
  public:
