@@ -65,6 +65,7 @@ std::vector<std::string> Fingerprint::changes_since(const Fingerprint& earlier,
   const Fingerprint now = from_json(json()).value_or(*this);  // With names as they are once stored.
   std::vector<std::string> changes;
   for (const auto& [name, words] : now.settings) {
+    if (!earlier.settings.contains(name) && left_at_default.contains(name)) continue;
     const auto before =
         earlier.settings.contains(name) ? earlier.settings.at(name) : std::vector<std::string>();
     if (before == words || (may_grow.contains(name) && has_grown(before, words))) continue;

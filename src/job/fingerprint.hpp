@@ -13,6 +13,8 @@ struct Fingerprint {
   std::string command;
   std::map<std::string, std::vector<std::string>> settings;
   std::map<std::string, std::string> inputs;
+  std::set<std::string> left_at_default =
+      {};  ///< not stored; a result that is older than these still matches
 
   [[nodiscard]] std::string settings_json() const;
   [[nodiscard]] std::string inputs_json() const;

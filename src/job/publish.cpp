@@ -24,25 +24,6 @@ std::string command_line(const Job::State& state) {
   return line;
 }
 
-/// How this run went. It is kept out of result.h5, which is the same however the work was split.
-Json run_record(const Job::State& state) {
-  Json stages = Json::array();
-  Index reused = 0;
-  for (const parallel::StageRecord& stage :
-       state.runner ? state.runner->records() : std::vector<parallel::StageRecord>()) {
-    reused += stage.blocks_reused;
-    stages.push_back({{"name", stage.name},
-                      {"blocks", stage.blocks},
-                      {"blocks_reused", stage.blocks_reused},
-                      {"bytes", stage.bytes},
-                      {"seconds", stage.seconds}});
-  }
-  return {{"ranks", state.world.size()},
-          {"seconds", parallel::seconds_since(state.start)},
-          {"blocks_reused", reused},
-          {"stages", stages}};
-}
-
 Json full_summary(const Job::State& state, Result& result) {
   Json summary{{"command", state.fingerprint.command},
                {"format_version", format_version},

@@ -27,6 +27,9 @@ struct Job::State {
   bool published = false;
 };
 
+/// How this run went. It is kept out of result.h5, which is the same however the work was split.
+Json run_record(const Job::State& state);
+
 /// Writes a result with its provenance and summary, and installs it. The master's alone.
 void publish_result(Job::State& state, const std::function<void(Result&)>& write,
                     const parallel::StageRows* adopted);

@@ -13,7 +13,8 @@ inline constexpr Index no_block = -1;
 /// A rank's request for its next block.
 struct Request {
   Index items_done = 0;
-  bool halt = false;  ///< it has failed or been signalled, so nobody should get more
+  double seconds = 0;  ///< that those took
+  bool halt = false;   ///< it has failed or been signalled, so nobody should get more
 };
 
 /// Hands out blocks on demand. The master answers from a second thread, and so computes like any worker.

@@ -44,7 +44,7 @@ class Runner::StageRun {
     tallies_.total(!pending_.empty());
     runner_.records_.push_back({stage_.name, stage_.block_count(),
                                 stage_.block_count() - std::ssize(pending_), row_bytes_,
-                                seconds_since(start)});
+                                tallies_.saved_bytes(), seconds_since(start), work_});
     return stage_.outputs.empty() ? StageRows() : StageRows(rows_.path(), stage_.outputs);
   }
 
@@ -66,6 +66,7 @@ class Runner::StageRun {
   /// Each run deals at least one block before its deadline counts, so that repeating it always finishes.
   Index deal(Request request) {
     if (progress_) progress_->advance(request.items_done);
+    work_.add(request.seconds);
     const bool overdue = runner_.dealt_any_ && runner_.deadline_ && Clock::now() >= *runner_.deadline_;
     halted_ = halted_ || request.halt || overdue;
     if (halted_ || dealt_ == pending_.size()) return no_block;
@@ -92,17 +93,19 @@ class Runner::StageRun {
     Dealer dealer(world_, [this](Request request) { return deal(request); });
     BlockRows rows(stage_.outputs);
     std::exception_ptr fault;
-    Index items_done = 0;
+    Request request;
     while (true) {
-      const Index index = dealer.next({items_done, fault != nullptr || stop_signalled()});
+      request.halt = fault != nullptr || stop_signalled();
+      const Index index = dealer.next(request);
       if (index == no_block) return fault;
       const Block block = stage_.block(index);
       try {
+        const Clock::time_point start = Clock::now();
         compute(block, rows, dealer);
-        items_done = block.count;
+        request = {block.count, seconds_since(start)};
       } catch (const std::exception&) {
         fault = std::current_exception();
-        items_done = 0;
+        request = {};
       }
     }
   }
@@ -140,6 +143,7 @@ class Runner::StageRun {
 
   // The master's alone.
   std::optional<Progress> progress_;
+  Effort work_;
   std::size_t dealt_ = 0;
   bool halted_ = false;
 };

@@ -76,6 +76,12 @@ void TallyFiles::save(const std::vector<Index>& blocks) const {
   std::filesystem::rename(draft, file(own_serial_));
 }
 
+Index TallyFiles::saved_bytes() const {
+  return std::filesystem::exists(file(own_serial_))
+             ? static_cast<Index>(std::filesystem::file_size(file(own_serial_)))
+             : 0;
+}
+
 void TallyFiles::absorb(Index serial) const {
   const io::MappedFile mapped(file(serial));
   std::string_view pieces = text_of(mapped.bytes());

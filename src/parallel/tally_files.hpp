@@ -22,6 +22,9 @@ class TallyFiles {
   /// Collective. Leaves the total of this run and the earlier ones in every rank's tallies, and in one file.
   void total(bool any_new) const;
 
+  /// The size of this rank's latest file.
+  [[nodiscard]] Index saved_bytes() const;
+
  private:
   [[nodiscard]] io::Path file(Index serial) const { return folder_ / std::to_string(serial); }
   [[nodiscard]] std::vector<Index> serials_on_disk() const;

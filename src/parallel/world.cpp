@@ -135,8 +135,13 @@ std::vector<std::string> World::survey(Index items, const std::function<std::str
   std::string pieces;
   std::exception_ptr fault;
   Index item = rank_;
+  Effort& effort = surveys_.emplace_back();
   try {
-    for (; item < items; item += size_) append_piece(pieces, look(item));
+    for (; item < items; item += size_) {
+      const Clock::time_point start = Clock::now();
+      append_piece(pieces, look(item));
+      effort.add(seconds_since(start));
+    }
   } catch (const std::exception&) {
     fault = std::current_exception();
   }

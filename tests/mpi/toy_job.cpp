@@ -21,9 +21,8 @@ class ToyJob : public job::Command {
     job.size("items", items_);
     if (!job.begin({.memory_per_rank = 1 << 20})) return;
     if (empty_) {
-      job.run(
-          {.name = "empty", .unit = "blocks", .items = items_, .compute = [](Block, parallel::BlockRows&) {
-           }});
+      const auto wait = [this](Block, parallel::BlockRows&) { pause(); };
+      job.run({.name = "empty", .unit = "blocks", .items = items_, .compute = wait});
       return job.publish([](job::Result&) {});
     }
     const parallel::StageRows rows = job.run(squares());
@@ -52,8 +51,10 @@ class ToyJob : public job::Command {
             .compute = [this](Block block, parallel::BlockRows& rows) { compute(block, rows); }};
   }
 
+  void pause() const { std::this_thread::sleep_for(std::chrono::milliseconds(block_ms_)); }
+
   void compute(Block block, parallel::BlockRows& rows) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(block_ms_));
+    pause();
     rows.values<Index>("firsts")[0] = block.first;
     for (Index item = block.first; item < block.end(); ++item) {
       rows.values<Index>("squares")[item - block.first] = item * item;

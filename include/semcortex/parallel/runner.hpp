@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
 
 #include "semcortex/parallel/stage_rows.hpp"
@@ -8,18 +7,14 @@
 
 namespace semcortex::parallel {
 
-using Clock = std::chrono::steady_clock;
-
-inline double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
 struct StageRecord {
   std::string name;
   Index blocks = 0;
   Index blocks_reused = 0;
   Index bytes = 0;  ///< of its checkpoint
+  Index tally_bytes = 0;
   double seconds = 0;
+  Effort work;  ///< of all the ranks; known to the master alone
 };
 
 /// The dataset that a stage's file holds besides the outputs.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "semcortex/parallel/effort.hpp"
 #include "semcortex/parallel/tally.hpp"
 
 namespace semcortex::parallel {
@@ -41,6 +42,9 @@ class World {
   /// If several looks throw, the error is that of the first item, at any rank count.
   std::vector<std::string> survey(Index items, const std::function<std::string(Index)>& look) const;
 
+  /// This rank's part in each survey so far.
+  [[nodiscard]] const std::vector<Effort>& surveys() const { return surveys_; }
+
   /// Leaves the total in every rank's copy.
   void merge(Tally& tally) const;
 
@@ -53,6 +57,7 @@ class World {
   int rank_ = 0;
   int size_ = 1;
   int ranks_on_node_ = 1;
+  mutable std::vector<Effort> surveys_;
 };
 
 }  // namespace semcortex::parallel
