@@ -18,8 +18,16 @@ InputError grids_differ(std::string_view cause, const Grid& mask, const Grid& im
                     cause, mask.describe(), image.describe());
 }
 
+/// A surface's vertices count as a line of voxels, but one mesh is never a cropped copy of another.
+bool lists_vertices(const Grid& grid) {
+  return grid.voxel_count() == grid.shape[0] && grid.affine.isIdentity();
+}
+
 std::vector<Index> offsets_or_outside(const Mask& mask, const Grid& grid) {
   if (mask.grid == grid) return mask.offsets;
+  if (lists_vertices(mask.grid) && lists_vertices(grid))
+    throw InputError("one has {} vertices and the other {}\nBring the maps and the mask onto one mesh.",
+                     mask.grid.shape[0], grid.shape[0]);
   const Eigen::Matrix4d exact = index_transform(mask.grid, grid);
   const Eigen::Matrix4d whole = exact.array().round();
   const auto [nx, ny, nz] = mask.grid.shape;

@@ -6,8 +6,8 @@
 
 #include "semcortex/core/error.hpp"
 #include "semcortex/core/text.hpp"
-#include "semcortex/io/nifti.hpp"
 #include "semcortex/io/table.hpp"
+#include "semcortex/io/volumes.hpp"
 
 namespace semcortex::inputs {
 namespace {
@@ -64,13 +64,9 @@ Index name_column(const io::Cells& cells) {
 }  // namespace
 
 Atlas::Atlas(const io::Path& image, const io::Path& labels) : labels_(labels) {
-  io::NiftiReader reader(image);
-  if (reader.header().volumes != 1)
-    throw InputError("{}: has {} volumes, but an atlas is one volume of labels", image.string(),
-                     reader.header().volumes);
-  grid_ = reader.header().grid;
-  volume_ = reader.read(0);
-  reader.verify();
+  io::Volume volume = io::read_only_volume(image, "an atlas");
+  grid_ = volume.grid;
+  volume_ = std::move(volume.values);
   const std::set<double> values = label_values(volume_, image);
   const io::Cells cells(labels);
   const Index numbers = value_column(cells, values);
@@ -102,6 +98,8 @@ Index Atlas::find(std::string_view name) const {
 }
 
 std::vector<Index> Atlas::labels_of(const brain::Mask& mask) const {
+  if (grid_.voxel_count() == grid_.shape[0])  // Vertices have no nearest neighbours on another mesh.
+    in_context("--atlas", [&] { brain::intersection({mask.grid, {}}, {grid_, {}}); });
   const Eigen::Matrix4d to_atlas = brain::index_transform(mask.grid, grid_);
   // A centre halfway between two atlas voxels goes the same way in space however either image is stored.
   const Eigen::Vector4d nudge = brain::index_transform({}, grid_) * Eigen::Vector4d(1e-3, 1e-3, 1e-3, 0);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "inputs/answers.hpp"
 #include "semcortex/core/error.hpp"
 #include "semcortex/io/cmu_file.hpp"
 #include "semcortex/rsa/classes.hpp"
@@ -43,14 +44,11 @@ void check_usable(const rsa::RegionRdms& rdms, const std::string& place) {
 
 class StudyBrains : public Brains {
  public:
-  StudyBrains(const BrainSettings& settings, const io::Path& table, const ModelSettings& models,
-              const rsa::RegionMethod& method)
-      : settings_(&settings), study_(read_study(table)) {
-    layout_.conditions = conditions_of_matrix(models, study_.conditions, table.string());
-    for (const Subject& subject : study_.subjects)
-      check_run_count(table.string(), subject.name, std::ssize(subject.runs), method);
-    select_conditions(study_, layout_.conditions.labels, method.uses_runs());
-    regions_ = read_regions(settings.regions, study_);
+  StudyBrains(const BrainSettings& settings, const ModelSettings& models, const rsa::RegionMethod& method,
+              const Survey& survey)
+      : settings_(&settings),
+        study_(chosen_study(*settings.study, models, method, survey)),
+        regions_(settings.regions, study_, survey) {
     layout_.regions = regions_.names;
     layout_.warnings = regions_.warnings;
     layout_.files = study_.files;
@@ -60,15 +58,14 @@ class StudyBrains : public Brains {
       layout_.subjects.push_back(subject.name);
       const Index columns =
           method.uses_runs() ? std::ssize(subject.volumes) : std::ssize(layout_.conditions.labels);
-      layout_.bytes_per_subject =
-          std::max(layout_.bytes_per_subject, 16 * regions_.subjects[index].all.size() * columns);
+      layout_.bytes_per_subject = std::max(layout_.bytes_per_subject, 16 * regions_.voxels[index] * columns);
     }
   }
 
   [[nodiscard]] std::vector<rsa::RegionRdms> rdms_of(Index subject,
                                                      const rsa::RegionMethod& method) const override {
     const std::vector<std::string>& conditions = layout_.conditions.labels;
-    const StudyRegions::OfSubject& regions = regions_.subjects[subject];
+    const SubjectRegions regions = regions_.of(study_.subjects[subject]);
     const MatrixF responses =
         read_patterns(study_.subjects[subject], conditions, regions.all,
                       {method.uses_runs(), settings_->zscore_volumes, settings_->keep_constant});
@@ -84,6 +81,16 @@ class StudyBrains : public Brains {
   }
 
  private:
+  Study chosen_study(const io::Path& table, const ModelSettings& models, const rsa::RegionMethod& method,
+                     const Survey& survey) {
+    Study study = read_study(table, survey);
+    layout_.conditions = conditions_of_matrix(models, study.conditions, table.string());
+    for (const Subject& subject : study.subjects)
+      check_run_count(table.string(), subject.name, std::ssize(subject.runs), method);
+    select_conditions(study, layout_.conditions.labels, method.uses_runs());
+    return study;
+  }
+
   const BrainSettings* settings_;
   Study study_;
   StudyRegions regions_;
@@ -92,20 +99,26 @@ class StudyBrains : public Brains {
 /// A subject's tables are that subject's runs. A CMU file holds several.
 class PatternBrains : public Brains {
  public:
-  PatternBrains(const BrainSettings& settings, const ModelSettings& models, const rsa::RegionMethod& method)
+  PatternBrains(const BrainSettings& settings, const ModelSettings& models, const rsa::RegionMethod& method,
+                const Survey& survey)
       : settings_(&settings) {
     for (const auto& table : settings.patterns)
       if (std::ranges::count(layout_.subjects, table.name) == 0) layout_.subjects.push_back(table.name);
     const io::MatrixSource& first = settings.patterns.front().value;
-    const std::vector<std::string> listed =
-        models.conditions ? choose_conditions(models, {}, "").labels : std::vector<std::string>();
-    layout_.conditions = conditions_of_matrix(
-        models, models.conditions ? listed : runs_in(first, {}).front().row_labels, first.describe());
-    for (const auto& table : settings.patterns)
+    const std::vector<std::string> answers = survey(std::ssize(settings.patterns), [&](Index index) {
+      const auto& table = settings.patterns[index];
       if (!io::is_cmu_file(table.value))
         check_run_count(
             table.value.describe(), table.name,
             std::ranges::count(settings.patterns, table.name, &cli::Named<io::MatrixSource>::name), method);
+      std::string answer;
+      if (index == 0)
+        append_texts(answer,
+                     models.conditions ? std::vector<std::string>() : runs_in(first, {}).front().row_labels);
+      return answer;
+    });
+    std::string_view labels = answers.front();
+    layout_.conditions = conditions_of_matrix(models, take_texts(labels), first.describe());
   }
 
   [[nodiscard]] std::vector<rsa::RegionRdms> rdms_of(Index subject,
@@ -190,17 +203,17 @@ void BrainSettings::define(cli::Options& options) {
 }
 
 std::unique_ptr<Brains> Brains::open(const BrainSettings& settings, const ModelSettings& models,
-                                     const rsa::RegionMethod& method) {
+                                     const rsa::RegionMethod& method, const Survey& survey) {
   if (std::ranges::count(
           std::array{settings.study.has_value(), !settings.patterns.empty(), settings.matrices.any()},
           true) != 1)
     throw InputError(
         "give the brains in one way: --study, --patterns, or --brain-rdm and --brain-similarity");
-  if (settings.study) return std::make_unique<StudyBrains>(settings, *settings.study, models, method);
+  if (settings.study) return std::make_unique<StudyBrains>(settings, models, method, survey);
   if (settings.regions.any())
     throw InputError("masks and atlases need --study: tables and matrices have no place in space");
   if (settings.matrices.any()) return std::make_unique<MatrixBrains>(settings, models);
-  return std::make_unique<PatternBrains>(settings, models, method);
+  return std::make_unique<PatternBrains>(settings, models, method, survey);
 }
 
 }  // namespace semcortex::inputs

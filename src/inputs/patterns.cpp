@@ -4,7 +4,7 @@
 
 #include "semcortex/core/error.hpp"
 #include "semcortex/inputs/study.hpp"
-#include "semcortex/io/nifti.hpp"
+#include "semcortex/io/volumes.hpp"
 #include "semcortex/rsa/normalise.hpp"
 
 namespace semcortex::inputs {
@@ -30,7 +30,7 @@ VolumeColumns columns_for(const Subject& subject, const std::vector<std::string>
 
 template <class Take>
 void for_each_volume(const Subject& subject, const brain::Mask& mask, Take take) {
-  std::optional<io::NiftiReader> reader;
+  std::optional<io::VolumeReader> reader;
   std::vector<Index> offsets;
   VectorF values(mask.size());
   for (Index number = 0; number < std::ssize(subject.volumes); ++number) {

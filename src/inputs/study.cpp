@@ -3,45 +3,80 @@
 #include <algorithm>
 #include <set>
 
+#include "inputs/answers.hpp"
 #include "inputs/labels.hpp"
+#include "inputs/marks.hpp"
 #include "semcortex/core/error.hpp"
 #include "semcortex/core/text.hpp"
-#include "semcortex/io/nifti.hpp"
 #include "semcortex/io/table.hpp"
+#include "semcortex/io/volumes.hpp"
 
 namespace semcortex::inputs {
 namespace {
 
-using Headers = std::map<io::Path, io::NiftiHeader>;
+struct ListedFile {
+  io::Path path;
+  brain::Grid grid;
+  Index volumes = 0;
+};
 
-Index volume_index(const io::Table& table, Index row, const io::NiftiHeader& header) {
+/// By the file's name as the table has it.
+using ListedFiles = std::map<std::string, ListedFile>;
+
+ListedFiles survey_files(const io::Table& table, const Survey& survey, const std::string& hemisphere,
+                         std::vector<io::Path>& files) {
+  ListedFiles listed;
+  std::vector<Index> first_rows;
+  const auto path_at = [&](Index row) -> io::Path {
+    return hemisphere.empty() ? table.file(row, "file")
+                              : io::Path(replaced(table.file(row, "file"), "{hemi}", hemisphere));
+  };
+  for (Index row = 0; row < table.rows(); ++row)
+    if (listed.try_emplace(table.text(row, "file")).second) first_rows.push_back(row);
+  const std::vector<std::string> answers = survey(std::ssize(first_rows), [&](Index image) {
+    const Index row = first_rows[image];
+    const io::NiftiHeader header =
+        in_context(table.place(row), [&] { return io::read_volume_header(path_at(row)); });
+    std::string answer;
+    append_grid(answer, header.grid);
+    append_files(answer, header.files);
+    return answer + std::to_string(header.volumes);
+  });
+  for (std::size_t image = 0; image < answers.size(); ++image) {
+    ListedFile& entry = listed.at(table.text(first_rows[image], "file"));
+    std::string_view answer = answers[image];
+    entry.path = path_at(first_rows[image]);
+    entry.grid = take_grid(answer);
+    take_files(answer, files);
+    entry.volumes = to_integer(answer).value();
+  }
+  return listed;
+}
+
+Index volume_index(const io::Table& table, Index row, Index volumes) {
   const bool given = table.filled(row, "volume");
   const Index index = given ? table.integer(row, "volume") : 0;
-  if (!given && header.volumes > 1)
+  if (!given && volumes > 1)
     throw InputError("{}: {} has {} volumes\nSay which in a column named volume, counting from 0.",
-                     table.place(row), table.text(row, "file"), header.volumes);
-  if (index < 0 || index >= header.volumes)
+                     table.place(row), table.text(row, "file"), volumes);
+  if (index < 0 || index >= volumes)
     throw InputError("{}: there is no volume {}: {} has {}, counted from 0", table.place(row), index,
-                     table.text(row, "file"), header.volumes);
+                     table.text(row, "file"), volumes);
   return index;
 }
 
 Subject read_subject(const io::Table& table, const std::string& name, const std::vector<Index>& rows,
-                     Headers& headers) {
+                     const ListedFiles& listed) {
   const auto run_of = [&](Index row) { return table.has("run") ? table.text(row, "run") : std::string(); };
   Subject subject{name, {}, {}, {}};
   std::ranges::transform(rows, std::back_inserter(subject.runs), run_of);
   subject.runs = in_natural_order(subject.runs);
   std::map<std::pair<std::string, Index>, Volume> volumes;
   for (const Index row : rows) {
-    const io::Path file = table.file(row, "file");
-    auto header = headers.find(file);
-    if (header == headers.end())
-      header =
-          headers.emplace(file, in_context(table.place(row), [&] { return io::read_nifti_header(file); }))
-              .first;
-    subject.grids.try_emplace(file, header->second.grid);
-    const Volume volume{file, volume_index(table, row, header->second), table.text(row, "condition"),
+    const ListedFile& entry = listed.at(table.text(row, "file"));
+    const io::Path& file = entry.path;
+    subject.grids.try_emplace(file, entry.grid);
+    const Volume volume{file, volume_index(table, row, entry.volumes), table.text(row, "condition"),
                         std::ranges::find(subject.runs, run_of(row)) - subject.runs.begin()};
     if (!volumes.emplace(std::pair(file.string(), volume.index), volume).second)
       throw InputError("{}: volume {} of {} is listed twice for subject {}", table.place(row), volume.index,
@@ -89,7 +124,7 @@ void check_complete(const Subject& subject, const std::vector<std::string>& cond
 
 }  // namespace
 
-Study read_study(const io::Path& table) {
+Study read_study(const io::Path& table, const Survey& survey, const std::string& hemisphere) {
   const io::Table rows(table, {"subject", "condition", "file"});
   if (rows.rows() == 0) throw InputError("{}: lists no volumes", table.string());
   Study study{table, {}, {}, {}};
@@ -100,11 +135,9 @@ Study read_study(const io::Path& table) {
     study.conditions.push_back(rows.text(row, "condition"));
   }
   study.conditions = in_natural_order(study.conditions);
-  Headers headers;
+  const ListedFiles listed = survey_files(rows, survey, hemisphere, study.files);
   for (const std::string& name : in_natural_order(names))
-    study.subjects.push_back(read_subject(rows, name, rows_of_subject[name], headers));
-  for (const auto& entry : headers)
-    study.files.insert(study.files.end(), entry.second.files.begin(), entry.second.files.end());
+    study.subjects.push_back(read_subject(rows, name, rows_of_subject[name], listed));
   return study;
 }
 

@@ -2,6 +2,7 @@
 
 #include <isa-l/igzip_lib.h>
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -64,7 +65,9 @@ class InputStream::Inflater {
 
   void refill() {
     state_.next_in = buffer_.data();
-    state_.avail_in = file_->read_at(next_, std::as_writable_bytes(std::span(buffer_)));
+    // ISA-L inflates all that it is given, up to 64 kB, even for a reader who wants only a header.
+    const Index size = std::clamp<Index>(4 * next_, 1024, std::ssize(buffer_));
+    state_.avail_in = file_->read_at(next_, std::as_writable_bytes(std::span(buffer_).first(size)));
     next_ += state_.avail_in;
   }
 

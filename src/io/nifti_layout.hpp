@@ -13,6 +13,7 @@ struct NiftiField {
 struct NiftiLayout {
   Index size;
   Index magic;
+  Index description;  ///< 80 letters
   NiftiField dim, datatype, bitpix, pixdim, vox_offset;
   NiftiField scaling;  ///< slope, intercept
   NiftiField units;
@@ -24,6 +25,7 @@ struct NiftiLayout {
 inline constexpr NiftiLayout nifti1{
     .size = 348,
     .magic = 344,
+    .description = 148,
     .dim = {40, element_type_of<std::int16_t>},
     .datatype = {70, element_type_of<std::int16_t>},
     .bitpix = {72, element_type_of<std::int16_t>},
@@ -39,6 +41,7 @@ inline constexpr NiftiLayout nifti1{
 inline constexpr NiftiLayout nifti2{
     .size = 540,
     .magic = 4,
+    .description = 240,
     .dim = {16, element_type_of<std::int64_t>},
     .datatype = {12, element_type_of<std::int16_t>},
     .bitpix = {14, element_type_of<std::int16_t>},

@@ -6,6 +6,7 @@
 #include "io/arrays.hpp"
 #include "io/nifti_layout.hpp"
 #include "semcortex/core/error.hpp"
+#include "semcortex/core/packing.hpp"
 #include "semcortex/core/text.hpp"
 #include "semcortex/io/nifti.hpp"
 
@@ -17,23 +18,26 @@ constexpr Index most_voxels = Index{1} << 30;
 /// The bytes of a header, of either version and byte order.
 class RawNifti {
  public:
-  explicit RawNifti(const Path& path) {
-    InputStream stream(path);
-    const Index size = stream.read(bytes_);
+  explicit RawNifti(InputStream& stream) {
     for (const NiftiLayout* version : {&nifti1, &nifti2}) {
+      stream.read(std::span(bytes_).first(version->size).subspan(stream.position()));
       for (const bool swapped : {false, true}) {
         layout_ = version;
         swapped_ = swapped;
-        if (size >= version->size && integer({0, element_type_of<std::int32_t>}) == version->size) return;
+        if (stream.position() == version->size &&
+            integer({0, element_type_of<std::int32_t>}) == version->size)
+          return;
       }
     }
-    throw InputError("{}: is not a NIfTI image", path.string());
+    throw InputError("{}: is not a NIfTI image", stream.path().string());
   }
 
   [[nodiscard]] const NiftiLayout& layout() const { return *layout_; }
   [[nodiscard]] bool swapped() const { return swapped_; }
-  [[nodiscard]] std::string_view magic() const {
-    return {reinterpret_cast<const char*>(&bytes_[layout_->magic]), 2};
+  [[nodiscard]] std::string_view magic() const { return text_of(bytes_).substr(layout_->magic, 2); }
+  [[nodiscard]] std::string_view description() const {
+    const std::string_view field = text_of(bytes_).substr(layout_->description, 80);
+    return field.substr(0, field.find('\0'));
   }
 
   [[nodiscard]] double real(NiftiField field, Index element = 0) const {
@@ -124,6 +128,7 @@ NiftiHeader interpret_nifti(const RawNifti& raw) {
   header.grid.shape = {shape[0], shape[1], shape[2]};
   header.volumes = element_count(shape) / header.grid.voxel_count();
   header.type = {nifti_type(raw.integer(raw.layout().datatype)), raw.swapped()};
+  header.description = raw.description();
   place_in_space(raw, header.grid);
   apply_units(raw, header);
   if (!header.grid.affine.allFinite() || !(header.grid.voxel_volume_mm3() > 1e-15)) {
@@ -150,31 +155,46 @@ Path partner_of(Path path, std::string extension) {
   return !std::filesystem::exists(path) && std::filesystem::exists(zipped) ? zipped : path;
 }
 
-}  // namespace
-
-NiftiHeader read_nifti_header(const Path& path) {
+/// Leaves `stream` on the file that holds the voxels.
+NiftiHeader open_nifti(const Path& path, std::optional<InputStream>& stream) {
   const Path header_file = extension_of(path) == ".img" ? partner_of(path, ".hdr") : path;
-  const RawNifti raw(header_file);
+  const RawNifti raw(stream.emplace(header_file));
   NiftiHeader header = in_context(header_file.string(), [&] { return interpret_nifti(raw); });
   header.files = {header_file};
-  if (raw.magic() == "ni") header.files.push_back(header_file == path ? partner_of(path, ".img") : path);
+  if (raw.magic() == "ni")
+    stream.emplace(header.files.emplace_back(header_file == path ? partner_of(path, ".img") : path));
   const Index needed =
       header.data_offset + header.volumes * header.grid.voxel_count() * header.type.element.bytes;
-  if (needed > InputStream(header.files.back()).size_bound()) {
+  if (needed > stream->size_bound()) {
     throw InputError("{}: is truncated: its header describes {} bytes", header.files.back().string(), needed);
   }
   return header;
 }
 
-NiftiReader::NiftiReader(const Path& path)
-    : header_(read_nifti_header(path)), stream_(header_.files.back()) {}
+/// A small region lies within a few slices. For a large one, finding its ends would cost more than it saves.
+Block voxels_to_read(std::span<const Index> offsets, Index voxels) {
+  if (offsets.empty() || 8 * std::ssize(offsets) > voxels) return {0, 0, voxels};
+  const auto [first, last] = std::ranges::minmax(offsets);
+  return {0, first, last - first + 1};
+}
+
+}  // namespace
+
+NiftiHeader read_nifti_header(const Path& path) {
+  std::optional<InputStream> stream;
+  return open_nifti(path, stream);
+}
+
+NiftiReader::NiftiReader(const Path& path) : header_(open_nifti(path, stream_)) {}
 
 template <class T>
 void NiftiReader::read(Index volume, std::span<const Index> offsets, std::span<T> out) {
   ensure(volume >= 0 && volume < header_.volumes && offsets.size() == out.size(), "a volume of the image");
-  stored_.resize(header_.grid.voxel_count() * header_.type.element.bytes);
-  stream_.seek(header_.data_offset + volume * std::ssize(stored_));
-  stream_.read_exactly(stored_);
+  const Index bytes = header_.type.element.bytes;
+  const Block wanted = voxels_to_read(offsets, header_.grid.voxel_count());
+  stored_.resize(wanted.end() * bytes);
+  stream_->seek(header_.data_offset + (volume * header_.grid.voxel_count() + wanted.first) * bytes);
+  stream_->read_exactly(std::span(stored_).subspan(wanted.first * bytes));
   decode_elements(stored_.data(), header_.type, offsets, out);
   if (header_.slope == 1 && header_.intercept == 0) return;
   for (T& value : out) value = static_cast<T>(value * header_.slope + header_.intercept);

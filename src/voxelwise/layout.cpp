@@ -26,14 +26,6 @@ Kind kind_of_file(const io::Path& path) {
 brain::Mask whole(const brain::Grid& grid) { return {grid, sequence(grid.voxel_count())}; }
 brain::Grid line_of(Index points) { return {{points, 1, 1}}; }
 
-brain::Mask surface_mask(const io::Path& path) {
-  const MatrixF values = io::read_gifti_values(path);
-  if (values.rows() != 1) throw InputError("{}: a mask is one map, not {}", path.string(), values.rows());
-  brain::Mask mask = brain::mask_of(line_of(values.cols()), values_of(values));
-  if (mask.size() == 0) throw InputError("{}: the mask is empty", path.string());
-  return mask;
-}
-
 /// A run that is read in whole rows of floats, first to last.
 class RunByRows : public io::Array {
  public:
@@ -161,7 +153,7 @@ Layout layout_of_runs(const io::Path& first_run, const std::optional<io::Path>& 
     return {kind, mask ? inputs::read_mask(*mask) : whole(io::read_nifti_header(first_run).grid)};
   if (kind == Kind::surface) {
     const io::GiftiHeader header = io::read_gifti_header(first_run);
-    return {kind, mask ? surface_mask(*mask) : whole(line_of(header.vertices)), header.structure};
+    return {kind, mask ? inputs::read_mask(*mask) : whole(line_of(header.vertices)), header.structure};
   }
   if (mask) throw InputError("--mask applies to NIfTI and GIFTI runs, and {} is neither", first_run.string());
   const Shape shape = io::open_array(io::MatrixSource::parse(first_run.string()))->shape();

@@ -181,3 +181,19 @@ def test_a_class_table_must_place_each_condition_once(case):
     )
     found = case.result("--classes", write_rows(case.folder / "c.tsv", [*rows[:-1], ["w11", "n/a"]]))
     assert found["item/class"].tolist() == [0, 1, 2] * 3 + [0, -1]
+
+
+def write_gifti(path, maps):
+    arrays = [nib.gifti.GiftiDataArray(np.float32(values)) for values in maps]
+    nib.save(nib.GiftiImage(darrays=arrays), path)
+    return path
+
+
+def test_values_on_a_surface_are_read_as_volumes_are(case):
+    for run in range(2):
+        write_gifti(case.folder / f"s1_{run + 1}.gii", case.volumes[run].reshape(11, -1))
+    case.study.write_text(case.study.read_text().replace(".nii", ".gii"))
+    case.mask = write_gifti(case.folder / "mask.gii", [case.inside.ravel()])
+    case.check_brain()
+    write_gifti(case.mask, [case.inside.ravel()[:50]])
+    assert "one has 50 vertices and the other 60" in case.error()

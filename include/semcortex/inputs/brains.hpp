@@ -35,7 +35,7 @@ class Brains {
 
   /// Checks what it can from headers, for the runs that `method` needs.
   static std::unique_ptr<Brains> open(const BrainSettings& settings, const ModelSettings& models,
-                                      const rsa::RegionMethod& method);
+                                      const rsa::RegionMethod& method, const Survey& survey = on_this_rank);
   virtual ~Brains() = default;
 
   [[nodiscard]] const Layout& layout() const { return layout_; }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "semcortex/brain/mask.hpp"
+#include "semcortex/inputs/survey.hpp"
 #include "semcortex/io/files.hpp"
 
 namespace semcortex::inputs {
@@ -32,8 +33,9 @@ struct Study {
   std::vector<io::Path> files;  ///< every file that holds voxels or a header, for Job::input
 };
 
-/// Reads the table and every image's header.
-Study read_study(const io::Path& table);
+/// Reads the table and every image's header. A `hemisphere` takes the place of {hemi} in the files' names.
+Study read_study(const io::Path& table, const Survey& survey = on_this_rank,
+                 const std::string& hemisphere = "");
 
 /// Drops the other conditions, and puts these in the given order. Refuses a subject who lacks one of them;
 /// with `every_run`, also one who lacks it in any run or has a single run.

@@ -18,6 +18,7 @@ struct NiftiHeader {
   double slope = 1;
   double intercept = 0;
   Index data_offset = 0;
+  std::string description;
   std::vector<Path> files;  ///< the one file, or the .hdr and then the .img
 };
 
@@ -38,11 +39,11 @@ class NiftiReader {
   std::vector<float> read(Index volume);
 
   /// Call after the last read: only the end of a gzipped file shows whether it was damaged.
-  void verify() { stream_.verify_rest(); }
+  void verify() { stream_->verify_rest(); }
 
  private:
+  std::optional<InputStream> stream_;
   NiftiHeader header_;
-  InputStream stream_;
   std::vector<std::byte> stored_;
 };
 
