@@ -1,39 +1,21 @@
 #include "semcortex/features/sparse.hpp"
 
-#include <Spectra/SymEigsSolver.h>
-
-#include "semcortex/core/error.hpp"
+#include "semcortex/numeric/lanczos.hpp"
 
 namespace semcortex::features {
 namespace {
 
-/// x -> A'A x in one pass over A, in the form that Spectra calls.
-struct ColumnProducts {
-  using Scalar = double;
-  const SparseTable& table;
-
-  [[nodiscard]] Index rows() const { return table.cols(); }
-  [[nodiscard]] Index cols() const { return table.cols(); }
-
-  void perform_op(const double* in, double* out) const {
-    const Eigen::Map<const Vector> x(in, cols());
-    std::fill_n(out, cols(), 0.0);
+/// The leading right singular vectors, one a column. Each product with A'A is one pass over A.
+Matrix leading_axes(const SparseTable& table, Index count) {
+  const auto multiply = [&](std::span<const double> in, std::span<double> out) {
+    std::ranges::fill(out, 0.0);
     for (Index row = 0; row < table.rows(); ++row) {
-      const double projection = table.row(row).dot(x);
+      const double projection = table.row(row).dot(as_vector(in));
       for (SparseTable::InnerIterator entry(table, row); entry; ++entry)
         out[entry.index()] += projection * entry.value();
     }
-  }
-};
-
-/// The leading right singular vectors, one a column, by restarted Lanczos iteration.
-Matrix leading_axes(const SparseTable& table, Index count) {
-  ColumnProducts products{table};
-  Spectra::SymEigsSolver<ColumnProducts> solver(products, count, std::min(2 * count + 20, table.cols()));
-  solver.init();
-  solver.compute(Spectra::SortRule::LargestAlge, 1000, 1e-9);
-  ensure(solver.info() == Spectra::CompInfo::Successful, "the truncated SVD to converge");
-  return solver.eigenvectors();
+  };
+  return numeric::leading_eigenvectors(multiply, table.cols(), count).transpose();
 }
 
 }  // namespace
