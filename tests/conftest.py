@@ -1,6 +1,7 @@
 import pytest
 
 import support
+from browser import Browser
 
 
 def pytest_addoption(parser):
@@ -13,3 +14,9 @@ def pytest_runtest_makereport(item):
     if report.skipped and item.config.getoption("--no-skips-with-data") and support.DATA.is_dir():
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with Browser() as chromium:
+        yield chromium

@@ -1,4 +1,4 @@
-#include "job/state.hpp"
+#include "job/report_files.hpp"
 #include "semcortex/cli/help.hpp"
 
 namespace semcortex::job {
@@ -77,10 +77,12 @@ void publish_result(Job::State& state, const std::function<void(Result&)>& write
 
   folder.check_replaceable(files, state.inputs);
   if (adopted != nullptr) drop_checksums(path);
+  withdraw_report(state);
   folder.install(files, path, state.inputs);
   state.published = true;
   for (const std::string& finding : result.findings()) fmt::print("{}\n", finding);
   fmt::print("The result is in {}\n", state.out.string());
+  add_missing_report(state);
 }
 
 }  // namespace semcortex::job
