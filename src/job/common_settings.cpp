@@ -31,6 +31,8 @@ void CommonSettings::define(cli::Options& options) {
       .shown_as("SECONDS");
   options.execution("force", force,
                     "Replace a result or checkpoint that was made with other settings or inputs.");
+  options.execution("no-report", no_report,
+                    "Write no report.html or figures. semcortex report can draw them later.");
   // A pipeline passes its preset to every step, including those that have nothing to change.
   for (const char* paper : {"anderson2015", "huth2012"}) {
     if (!options.presets().contains(paper)) options.preset(paper, {});

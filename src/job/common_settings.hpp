@@ -14,6 +14,7 @@ struct CommonSettings {
   std::optional<cli::ByteCount> memory;
   std::optional<double> stop_after_seconds;
   bool force = false;
+  bool no_report = false;
 
   void define(cli::Options& options);
 

@@ -1,6 +1,6 @@
 #include "semcortex/job/job.hpp"
 
-#include "job/state.hpp"
+#include "job/report_files.hpp"
 #include "semcortex/core/digest.hpp"
 
 namespace semcortex::job {
@@ -106,7 +106,9 @@ bool Job::begin(const Needs& needs) {
     return std::string(1, static_cast<char>(folder.prepare(state.fingerprint, extendable)));
   })[0]);
   if (start == OutputFolder::Start::already_done) {
-    if (state.world.is_master()) fmt::print("{} already holds this result.\n", state.out.string());
+    if (!state.world.is_master()) return false;
+    fmt::print("{} already holds this result.\n", state.out.string());
+    add_missing_report(state);
     return false;
   }
   state.extending = start == OutputFolder::Start::extend;

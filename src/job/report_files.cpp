@@ -84,7 +84,7 @@ void withdraw_report(const Job::State& state) {
 }
 
 void add_missing_report(const Job::State& state) {
-  if (!illustrator()) return;
+  if (!illustrator() || state.common.no_report) return;
   std::fflush(stdout);
   try {
     if (!has_whole_report(state.out))
