@@ -1,5 +1,6 @@
 semcortex_module(report PUBLIC semcortex::drawing semcortex::job
-                 PRIVATE semcortex::mapping semcortex::voxelwise semcortex::semantic semcortex::inputs semcortex::stats)
+                 PRIVATE semcortex::mapping semcortex::voxelwise semcortex::semantic semcortex::inputs semcortex::stats
+                         semcortex::rsa semcortex::vision)
 
 # The scripts and styles become string literals, so that the program needs no files of its own to draw.
 file(GLOB assets CONFIGURE_DEPENDS assets/*)

@@ -53,6 +53,13 @@ class BrainFigure {
     for (const Landmark& landmark : view_.landmarks)
       data["landmarks"].push_back({{"map", landmark.map}, {"at", landmark.at}});
     page_.widget("slices", data, keys + (view_.table.rows.empty() ? "" : html_of(view_.table)), caption);
+    if (!data.contains("overlap"))
+      return page_.figures("Map", figures_,
+                           "Three planes through the peak, and axial slices that span the mask.");
+    std::rotate(figures_.begin(), figures_.end() - 1, figures_.end());
+    page_.figures("Map", figures_,
+                  "Three planes through the peak, and axial slices that span the mask. The overlap's key "
+                  "counts voxels.");
   }
 
  private:
@@ -73,14 +80,14 @@ class BrainFigure {
   }
 
   [[nodiscard]] Json map_json(const BrainMap& map) const {
-    Json tests = Json::array();
-    for (const MapTest& test : map.tests)
-      tests.push_back({{"name", test.name}, {"values", packed(test.values)}});
-    return {{"name", map.name},
-            {"values", packed(map.values)},
-            {"scale", json_of(map.scale)},
-            {"tests", tests},
-            {"peak", peak_of(map)}};
+    const auto json = [](const std::vector<MapTest>& tests) {
+      Json list = Json::array();
+      for (const MapTest& test : tests)
+        list.push_back({{"name", test.name}, {"values", packed(test.values)}});
+      return list;
+    };
+    return {{"name", map.name},         {"values", packed(map.values)}, {"scale", json_of(map.scale)},
+            {"tests", json(map.tests)}, {"details", json(map.details)}, {"peak", peak_of(map)}};
   }
 
   [[nodiscard]] bool passes(const BrainMap& map, Index voxel) const {
@@ -113,7 +120,7 @@ class BrainFigure {
     const bool blank = std::ranges::none_of(colours, &std::optional<Pixel>::has_value);
     figure.text({0, -13}, drawing::shortened(title, 13, 400) + note + (blank ? ": no voxel passes" : ""),
                 {.size = 12, .bold = true});
-    page_.save({name_ + "-" + title, figure});
+    figures_.push_back({name_ + "-" + title, std::move(figure), title});
   }
 
   void save_map(const BrainMap& map, const drawing::Svg& bar) {
@@ -164,6 +171,7 @@ class BrainFigure {
   const BrainView& view_;
   const drawing::Underlay& underlay_;
   drawing::Field field_;
+  std::vector<Figure> figures_;
 };
 
 bool reaches_tissue(const brain::Mask& mask, const drawing::Underlay& underlay) {

@@ -15,7 +15,8 @@ struct BrainMap {
   std::string name;
   std::vector<float> values;  ///< one for each voxel of the mask
   drawing::ColourScale scale;
-  std::vector<MapTest> tests = {};  ///< the first is used at the start, and in the saved figure
+  std::vector<MapTest> tests = {};    ///< the first is used at the start, and in the saved figure
+  std::vector<MapTest> details = {};  ///< further statistics to show for the voxel under the cursor
 };
 
 /// Where a row of the table moves the view to.

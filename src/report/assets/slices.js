@@ -7,11 +7,10 @@ semcortex.widget("slices", (root, data) => {
   const offsets = unpack(data.offsets, Int32Array);
   const voxelAtOffset = new Int32Array(grid.shape[0] * grid.shape[1] * grid.shape[2]).fill(-1);
   offsets.forEach((offset, voxel) => (voxelAtOffset[offset] = voxel));
-  const maps = data.maps.map((map) => ({
-    ...map,
-    values: unpack(map.values, Float32Array),
-    tests: map.tests.map((test) => ({ ...test, values: unpack(test.values, Float32Array) })),
-  }));
+  const maps = data.maps;
+  for (const array of maps.flatMap((map) => [map, ...map.tests, ...map.details])) {
+    array.values = unpack(array.values, Float32Array);
+  }
   let cursor = maps[0].peak;
   let colours = [];
 
@@ -84,7 +83,11 @@ semcortex.widget("slices", (root, data) => {
     if (voxel < 0) return `${place}, outside the mask`;
     const significant = (value) => (Number.isNaN(value) ? "n/a" : value.toPrecision(2));
     const values = (map) =>
-      [`${map.name}: ${map.scale.label} = ${fixed(map.values[voxel], 3)}`, ...map.tests.map((test) => `${test.name} = ${significant(test.values[voxel])}`)].join("; ");
+      [
+        `${map.name}: ${map.scale.label} = ${fixed(map.values[voxel], 3)}`,
+        ...map.details.map((detail) => `${detail.name} = ${fixed(detail.values[voxel], 2)}`),
+        ...map.tests.map((test) => `${test.name} = ${significant(test.values[voxel])}`),
+      ].join("; ");
     return `${place}, voxel (${indexAt(cursor).join(", ")}). ${shownMaps().map(values).join(". ")}`;
   }
 
