@@ -1,9 +1,12 @@
+#include <fmt/ranges.h>
+
+#include "semcortex/io/image_file.hpp"
 #include "semcortex/io/matrix_file.hpp"
 #include "semcortex/io/nifti.hpp"
 #include "semcortex/io/table.hpp"
 #include "semcortex/io/text_file.hpp"
 #include "semcortex/job/command.hpp"
-#include "semcortex/simulation/nouns.hpp"
+#include "semcortex/simulation/stimuli.hpp"
 #include "simulation_scale.hpp"
 
 namespace semcortex::simulate_anderson2015_command {
@@ -25,8 +28,6 @@ void write_anatomy(const simulation::NounBrain& brain, job::Result& result) {
   for (std::size_t parcel = 0; parcel < brain.parcel_names.size(); ++parcel)
     labels.row(parcel + 1, brain.parcel_names[parcel]);
   labels.save(result.file("atlas_labels.tsv"));
-  for (const char* name : {"regions.tsv", "hypotheses.tsv"})
-    io::write_file(result.file(name), io::read_text(job::shipped_file(io::Path("anderson2015") / name)));
   result.hdf5().write("voxels", brain::indices_of(brain.mask));
   result.hdf5().write("image_strength", brain.image_strength);
   result.hdf5().write("text_strength", brain.text_strength);
@@ -39,6 +40,21 @@ void write_models(const simulation::NounModels& models, job::Result& result) {
   for (std::size_t word = 0; word < models.words.size(); ++word)
     classes.row(models.words[word], models.classes[word]);
   classes.save(result.file("classes.tsv"));
+}
+
+void write_stimuli(const simulation::NounModels& models, std::uint64_t seed, job::Result& result) {
+  io::write_file(result.file("corpus.txt"), simulation::simulate_corpus(models, seed));
+  io::write_file(result.file("words.txt"), fmt::format("{}\n", fmt::join(models.words, "\n")));
+  for (Index word = 0; word < std::ssize(models.words); ++word) {
+    Index number = 0;
+    for (const Image& picture : simulation::simulate_pictures(models, word, seed))
+      io::write_png(result.file(fmt::format("images/{}/{}.png", models.words[word], ++number)), picture);
+  }
+}
+
+void write_settings(job::Result& result) {
+  for (const char* name : {"regions.tsv", "hypotheses.tsv", "equation1.tsv", "pipeline.ini"})
+    io::write_file(result.file(name), io::read_text(job::shipped_file(io::Path("anderson2015") / name)));
 }
 
 class SimulateNouns : public job::Command {
@@ -62,6 +78,8 @@ class SimulateNouns : public job::Command {
     job.publish([&](job::Result& result) {
       write_anatomy(brain, result);
       write_models(models, result);
+      write_stimuli(models, job.seed(), result);
+      write_settings(result);
       write_study(brain, models, job.seed(), result);
       result.summary()["simulated"] = true;
       result.finding(fmt::format(

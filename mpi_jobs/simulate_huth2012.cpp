@@ -1,17 +1,13 @@
 #include "semcortex/io/gifti.hpp"
 #include "semcortex/io/labels.hpp"
+#include "semcortex/io/npy.hpp"
+#include "semcortex/io/table.hpp"
+#include "semcortex/io/text_file.hpp"
 #include "semcortex/io/wordnet.hpp"
 #include "semcortex/job/command.hpp"
 #include "semcortex/simulation/cortex.hpp"
-
-namespace semcortex::simulate_huth2012_job {
-enum class Scale { demo, paper };
-}
-
-template <>
-struct semcortex::cli::Choices<semcortex::simulate_huth2012_job::Scale> {
-  static constexpr std::array names{"demo", "paper"};
-};
+#include "semcortex/simulation/stimuli.hpp"
+#include "simulation_scale.hpp"
 
 namespace semcortex::simulate_huth2012_job {
 namespace {
@@ -51,6 +47,42 @@ void write_stimuli(job::Result& result, const simulation::Movies& movies) {
   io::write_file(result.file("utils/wordnet_categories.txt"), names);
   io::write_hierarchy(result.hdf5(), movies.categories);
   result.hdf5().write("synsets", movies.categories.names());
+}
+
+/// A last row without a synset gives the run's length.
+void write_labels(const io::Path& path, const simulation::MovieFeatures& movie, const Block& run,
+                  const features::Hierarchy& wordnet) {
+  io::TableWriter table({"onset", "duration", "trial_type"});
+  for (const features::TimedLabel& label : simulation::labels_in(movie, run))
+    table.row(label.onset, label.end - label.onset, wordnet.name(label.category));
+  table.row(simulation::movie_tr_seconds * static_cast<double>(run.count) - 1, 1, "n/a");
+  table.save(path);
+}
+
+void write_film(const io::Path& path, std::span<const double> motion, Random random) {
+  constexpr Index side = simulation::film_side;
+  const std::vector<std::uint8_t> film = simulation::simulate_film(motion, random);
+  io::write_npy(path, std::span(film), {std::ssize(film) / (side * side), side, side});
+}
+
+/// Each run's labels and film, and a pipeline's config that starts from them.
+void write_raw_inputs(job::Result& result, const simulation::Movies& movies,
+                      const features::Hierarchy& wordnet, std::uint64_t seed) {
+  std::string labels = "\n[wordnet-model]\n";
+  std::string films = fmt::format("\n[motion-model]\nfps = {}\n", simulation::film_frames_per_second);
+  for (const auto& [prefix, movie] : {std::pair{"", &movies.train}, {"test-", &movies.test}}) {
+    Index number = 0;
+    for (const Block& run : movie->runs) {
+      const std::string name = fmt::format("{}run{:02}", prefix, ++number);
+      write_labels(result.file("labels/" + name + ".tsv"), *movie, run, wordnet);
+      write_film(result.file("video/" + name + ".npy"),
+                 values_of(movie->motion).subspan(run.first, run.count), Random(seed, "film"));
+      labels += fmt::format("{}labels = labels/{}.tsv\n", prefix, name);
+      films += fmt::format("{}video = video/{}.npy\n", prefix, name);
+    }
+  }
+  io::write_file(result.file("pipeline.ini"),
+                 io::read_text(job::shipped_file("huth2012/pipeline.ini")) + labels + films);
 }
 
 void write_responses(const io::Path& path, const io::Path& stage_file, const Sizes& sizes,
@@ -126,7 +158,7 @@ class SimulateHuth2012 final : public job::Command {
   }
 
   void run(job::Job& job) override {
-    const Sizes sizes = scale_ == Scale::demo ? demo_sizes : paper_sizes;
+    const Sizes sizes = scale_ == SimulationScale::demo ? demo_sizes : paper_sizes;
     const io::Path wordnet = io::wordnet_folder(wordnet_);
     for (const io::Path& file : io::wordnet_files(wordnet)) job.input(file);
     job.size("subjects", subjects);
@@ -138,13 +170,14 @@ class SimulateHuth2012 final : public job::Command {
                     .disk = 8 * subjects * sizes.voxels() * rows}))
       return;
 
-    const simulation::Movies movies =
-        simulation::simulate_movies(io::read_wordnet(wordnet), sizes.movies, job.seed());
+    const features::Hierarchy synsets = io::read_wordnet(wordnet);
+    const simulation::Movies movies = simulation::simulate_movies(synsets, sizes.movies, job.seed());
     const simulation::Cortex cortex(movies, sizes.side, sizes.test_repeats, job.seed());
     std::vector<io::Path> scans;
     for (Index subject = 0; subject < subjects; ++subject) scans.push_back(scan(job, cortex, subject));
     job.publish([&](job::Result& result) {
       write_study(result, movies, cortex);
+      write_raw_inputs(result, movies, synsets, job.seed());
       for (Index subject = 0; subject < subjects; ++subject) {
         const std::string name = subject_name(subject);
         write_responses(result.file("responses/" + name + "_responses.hdf"), scans[subject], sizes,
@@ -181,7 +214,7 @@ class SimulateHuth2012 final : public job::Command {
     result.finding("These data are simulated. S01.ini to S05.ini are ready for encode --config.");
   }
 
-  Scale scale_ = Scale::demo;
+  SimulationScale scale_ = SimulationScale::demo;
   std::optional<io::Path> wordnet_;
 };
 

@@ -1,12 +1,12 @@
 #include "semcortex/simulation/movies.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <set>
 
 #include "semcortex/core/error.hpp"
 #include "semcortex/core/random.hpp"
-#include "semcortex/features/indicators.hpp"
 
 namespace semcortex::simulation {
 namespace {
@@ -86,6 +86,17 @@ Matrix motion_with(const Vector& travelling, Random& random) {
 
 }  // namespace
 
+std::vector<features::TimedLabel> labels_in(const MovieFeatures& movie, const Block& run) {
+  const double start = movie_tr_seconds * static_cast<double>(run.first);
+  const double length = movie_tr_seconds * static_cast<double>(run.count);
+  std::vector<features::TimedLabel> within;
+  for (const auto& [onset, end, category] : movie.labels)
+    if (end > start && onset < start + length)
+      within.push_back({std::max(onset - start, 0.0), std::min(end - start, length), category});
+  std::ranges::stable_sort(within, {}, &features::TimedLabel::onset);
+  return within;
+}
+
 Movies simulate_movies(const features::Hierarchy& wordnet, const MovieSizes& sizes, std::uint64_t seed) {
   const ThemeLabels labels = choose_labels(wordnet, sizes.categories, Random(seed, "movie categories"));
   Random random(seed, "movie clips");
@@ -104,7 +115,7 @@ Movies simulate_movies(const features::Hierarchy& wordnet, const MovieSizes& siz
     const Index samples = encoding::sample_count(runs);
     const Matrix all =
         features::indicators(features::with_ancestors(shown, wordnet), columns, samples, movie_tr_seconds);
-    return MovieFeatures{runs, features::indicators(shown, columns, samples, movie_tr_seconds), all,
+    return MovieFeatures{runs, shown, features::indicators(shown, columns, samples, movie_tr_seconds), all,
                          motion_with(all.col(movies.categories.at("travel.v.01")), random)};
   };
   movies.train = describe(train, std::vector(sizes.runs, sizes.run_samples));

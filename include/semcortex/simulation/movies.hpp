@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "semcortex/encoding/runs.hpp"
-#include "semcortex/features/hierarchy.hpp"
+#include "semcortex/features/indicators.hpp"
 
 namespace semcortex::simulation {
 
@@ -20,9 +20,11 @@ inline constexpr double movie_tr_seconds = 2;
 /// categories that go with it, and they would form a fifth shared dimension.
 inline constexpr double motion_unit = 30;
 
-/// Each has one row a sample.
+/// Each matrix has one row a sample.
 struct MovieFeatures {
   encoding::Runs runs;
+  std::vector<features::TimedLabel>
+      labels;         ///< Timed from the first run's start, and numbered as in WordNet.
   Matrix labelled;    ///< The labels alone.
   Matrix categories;  ///< The labels and their ancestors.
   Matrix motion;      ///< One column, which is larger while something travels.
@@ -34,6 +36,9 @@ struct Movies {
   MovieFeatures train;
   MovieFeatures test;
 };
+
+/// The labels within one run, timed from its start.
+std::vector<features::TimedLabel> labels_in(const MovieFeatures& movie, const Block& run);
 
 Movies simulate_movies(const features::Hierarchy& wordnet, const MovieSizes& sizes, std::uint64_t seed);
 
