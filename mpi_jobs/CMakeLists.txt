@@ -10,3 +10,4 @@ set_target_properties(semcortex PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/semcortex)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/presets ${PROJECT_BINARY_DIR}/share/semcortex/presets SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/slurm ${PROJECT_BINARY_DIR}/share/semcortex/slurm SYMBOLIC)
