@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(semcortex VERSION 0.1.0 LANGUAGES C CXX)  # FindHDF5 needs C.
+project(semcortex VERSION 0.2.0 LANGUAGES C CXX)  # FindHDF5 needs C.
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -16,6 +16,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 add_subdirectory(src)
 add_subdirectory(mpi_jobs)
+include(cmake/install.cmake)
 if(SEMCORTEX_TESTS)
   enable_testing()
   add_subdirectory(tests)

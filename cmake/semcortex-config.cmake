@@ -1,0 +1,12 @@
+# find_package(semcortex) gives a target for each module of the core library, such as semcortex::rsa.
+include(CMakeFindDependencyMacro)
+find_dependency(Eigen3 NO_MODULE)
+find_dependency(fmt)
+find_dependency(Boost CONFIG)
+find_dependency(OpenMP COMPONENTS CXX)
+find_dependency(PkgConfig)
+pkg_check_modules(hwy REQUIRED QUIET IMPORTED_TARGET libhwy)
+pkg_check_modules(hwy_sort REQUIRED QUIET IMPORTED_TARGET libhwy-contrib)
+pkg_check_modules(xxhash REQUIRED QUIET IMPORTED_TARGET libxxhash)
+pkg_check_modules(openblas REQUIRED QUIET IMPORTED_TARGET openblas)
+include(${CMAKE_CURRENT_LIST_DIR}/semcortex-targets.cmake)
