@@ -17,3 +17,8 @@ endforeach()
 add_executable(toy_job mpi/toy_job.cpp)
 target_link_libraries(toy_job PRIVATE semcortex::job)
 target_compile_options(toy_job PRIVATE -O0)
+
+find_package(MPI REQUIRED COMPONENTS CXX)
+add_library(pause MODULE mpi/pause.cpp)
+target_link_libraries(pause PRIVATE MPI::MPI_CXX)
+target_compile_definitions(pause PRIVATE OMPI_SKIP_MPICXX)

@@ -38,14 +38,18 @@ def data(name):
     return DATA / name
 
 
-def command(*words, ranks=1, program=PROGRAM):
-    launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", ranks] if ranks > 1 else []
+def mpirun(ranks):
+    return ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", ranks]
+
+
+def command(*words, ranks=1, program=PROGRAM, launcher=()):
+    launcher = launcher or (mpirun(ranks) if ranks > 1 else [])
     return [str(word) for word in (*launcher, program, *words)]
 
 
-def start(*words, ranks=1, program=PROGRAM, env=None, cwd=None):
+def start(*words, ranks=1, program=PROGRAM, launcher=(), env=None, cwd=None):
     return subprocess.Popen(
-        command(*words, ranks=ranks, program=program),
+        command(*words, ranks=ranks, program=program, launcher=launcher),
         env={**os.environ, **LOCAL_MPI, **(env or {})},
         cwd=cwd,
         stdin=subprocess.DEVNULL,

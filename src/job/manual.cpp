@@ -32,6 +32,7 @@ std::string overview() {
   for (const auto& [name, entry] : commands()) text += fmt::format("  {:<23} {}\n", name, entry.summary);
   return text +
          "\n  COMMAND --help          List a command's options.\n"
+         "  submit PIPELINE CONFIG  Run a whole paper, as Slurm jobs or on this machine.\n"
          "  reference               Print every option, as Markdown.\n"
          "  completion              Print a script for bash: source <(semcortex completion)\n";
 }
