@@ -46,6 +46,11 @@ bool is_input(const io::Path& file, const std::set<io::Path>& inputs) {
   });
 }
 
+bool are_alike(const io::Path& one, const io::Path& other) {
+  return fs::is_regular_file(one) && fs::is_regular_file(other) &&
+         std::ranges::equal(io::MappedFile(one).bytes(), io::MappedFile(other).bytes());
+}
+
 }  // namespace
 
 std::vector<std::string> files_below(const io::Path& folder) {
@@ -157,7 +162,8 @@ void OutputFolder::check_replaceable(const std::vector<std::string>& files,
     if (is_input(target, inputs))
       throw InputError("{}: is an input, and the result would replace it\nChoose another --out.",
                        target.string());
-    if (!force_ && !own.contains(name) && name != "result.h5" && !fs::exists(folder_ / "result.h5")) {
+    if (!force_ && !own.contains(name) && name != "result.h5" && !fs::exists(folder_ / "result.h5") &&
+        !are_alike(target, checkpoint() / "draft" / name)) {
       throw InputError(
           "{}: is not from semcortex, and the result would replace it\n"
           "Move it or use --force, and run the command again; the work is kept.",

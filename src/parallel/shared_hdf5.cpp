@@ -8,6 +8,11 @@
 
 namespace semcortex::parallel {
 
+void start_hdf5() {
+  H5dont_atexit();
+  H5open();
+}
+
 io::Hdf5File open_shared_hdf5(const io::Path& path) {
   static const hid_t access = [] {
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);

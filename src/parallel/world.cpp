@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "parallel/backoff.hpp"
+#include "parallel/shared_hdf5.hpp"
 #include "semcortex/core/packing.hpp"
 
 namespace semcortex::parallel {
@@ -92,6 +93,7 @@ Ending ending_of(const std::exception_ptr& fault) {
 
 World::World() {
   configure_open_mpi();
+  start_hdf5();
   int granted = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &granted);
   ensure(granted >= MPI_THREAD_SERIALIZED, "an MPI that two threads may call in turn");
