@@ -32,7 +32,39 @@ Design empty_design(std::span<const FeatureSpace> spaces, Index delays, Index sa
   return design;
 }
 
+Vector variances_of(const Matrix& features) {
+  // Going by way of the first row makes a constant column exactly zero.
+  Vector sums = Vector::Zero(features.cols());
+  Vector squares = sums;
+  for (const auto& row : features.rowwise()) {
+    sums += row - features.row(0);
+    squares += (row - features.row(0)).cwiseAbs2();
+  }
+  const auto samples = static_cast<double>(features.rows());
+  return squares / samples - (sums / samples).cwiseAbs2();
+}
+
 }  // namespace
+
+void scale_nuisance(std::span<FeatureSpace> spaces) {
+  constexpr double few = 25;
+  double modelled_variance = 0;
+  double count = 0;
+  for (const FeatureSpace& space : spaces)
+    count += space.nuisance ? static_cast<double>(space.train.cols()) : 0;
+  if (count == 0) return;
+  for (const FeatureSpace& space : spaces)
+    modelled_variance += space.nuisance ? 0 : variances_of(space.train).sum();
+  const double wanted = modelled_variance * std::max(few / count, 1.0) / count;
+  for (FeatureSpace& space : spaces) {
+    if (!space.nuisance || wanted == 0) continue;
+    space.scale = variances_of(space.train).unaryExpr([&](double own) {
+      return own > 0 ? std::sqrt(wanted / own) : 1;
+    });
+    space.train *= space.scale.asDiagonal();
+    if (space.test.rows() > 0) space.test *= space.scale.asDiagonal();
+  }
+}
 
 std::vector<Index> Design::columns_of(Index space) const {
   std::vector<Index> found;
@@ -70,6 +102,9 @@ Design make_design(std::span<const FeatureSpace> spaces, std::span<const Index> 
     if (!test_runs.empty())
       design.test.middleCols(first, count) = delayed(spaces[space].test, test_runs, delay);
     design.space_of_column.resize(first + count, space);
+    for (Index feature = 0; spaces[space].nuisance && feature < count; ++feature)
+      design.nuisance_scales.push_back(
+          spaces[space].scale.size() > 0 ? static_cast<float>(spaces[space].scale[feature]) : 1);
   };
   for (const bool nuisance : {false, true})
     for (const Index delay : delays)
@@ -80,8 +115,13 @@ Design make_design(std::span<const FeatureSpace> spaces, std::span<const Index> 
 }
 
 Design holding_out(const Design& design, const Block& fold) {
-  return {without_rows(design.train, fold), rows_in(design.train, fold), design.space_of_column,
-          design.modelled_spaces,           design.space_count,          design.modelled_columns};
+  return {without_rows(design.train, fold),
+          rows_in(design.train, fold),
+          design.space_of_column,
+          design.modelled_spaces,
+          design.space_count,
+          design.modelled_columns,
+          design.nuisance_scales};
 }
 
 }  // namespace semcortex::encoding

@@ -20,12 +20,6 @@ void print_needs(const Json& sizes, const Needs& needs) {
   fmt::print("time on one core, roughly: {:.0f} seconds\n", std::ceil(needs.core_seconds + 1));
 }
 
-bool is_at_default(const Job::State& state, const cli::Option& option) {
-  if (option.given) return false;
-  return !state.common.preset ||
-         !state.options.presets().at(lower_case(*state.common.preset)).contains(option.name);
-}
-
 /// Fills in the fingerprint, and returns the names of the extendable options.
 std::set<std::string> take_fingerprint(Job::State& state) {
   std::set<std::string> extendable;
@@ -34,7 +28,7 @@ std::set<std::string> take_fingerprint(Job::State& state) {
     cli::Resolved resolved = option.resolve();
     state.fingerprint.settings[option.name] = std::move(resolved.words);
     state.inputs.insert(resolved.files.begin(), resolved.files.end());
-    if (is_at_default(state, option)) state.fingerprint.left_at_default.insert(option.name);
+    if (!option.given) state.fingerprint.left_at_default.insert(option.name);
     if (option.is_extendable) extendable.insert(option.name);
   }
   state.fingerprint.inputs.merge(digest_files(state.world, state.inputs));

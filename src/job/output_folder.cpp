@@ -198,6 +198,11 @@ void OutputFolder::install(const std::vector<std::string>& files, const io::Path
   io::sync_to_disk(folder_);
 }
 
+bool OutputFolder::is_disk_full() const {
+  std::error_code unknown;  // The room is then given as the largest number.
+  return fs::space(folder_, unknown).available == 0;
+}
+
 void OutputFolder::mark_dead_end() const { std::ofstream(checkpoint() / "dead-end").close(); }
 
 void OutputFolder::remove_checkpoint() const {

@@ -35,6 +35,7 @@ class OutputFolder {
   /// --force.
   void mark_dead_end() const;
 
+  [[nodiscard]] bool is_disk_full() const;
   void remove_checkpoint() const;
 
  private:

@@ -59,13 +59,19 @@ void run_command(const parallel::World& world, const std::string& name, const st
   Job::State state{world, options, common, start, {name, {}, {}}};
   state.out = common.out.value_or("");
   Job job(state);
-  const parallel::Ending ending = run_to_ending(world, [&] {
+  parallel::Ending ending = run_to_ending(world, [&] {
     command->run(job);
     command.reset();  // NFS cannot remove a file that is still mapped.
     world.vote();
   });
+  // MPI and HDF5 can report a full disk as an internal error, or as a bad file.
+  if (ending.exit != parallel::Exit::done && ending.exit != parallel::Exit::resumable && state.folder &&
+      state.folder->is_disk_full())
+    ending = {parallel::Exit::failed,
+              fmt::format("{}: No space left on device\nMake room, and run the same command again to resume.",
+                          state.out.string())};
   if (ending.exit == parallel::Exit::bad_input && state.runner && state.folder) state.folder->mark_dead_end();
-  if (ending.exit != parallel::Exit::done) throw ending;
+  if (ending.exit != parallel::Exit::done) throw std::move(ending);
   if (state.published && state.folder) state.folder->remove_checkpoint();
 }
 

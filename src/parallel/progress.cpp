@@ -44,9 +44,11 @@ void Progress::finish() const {
 void Progress::print(const std::string& state, bool last) const {
   const std::string line = fmt::format("{}: {} of {} {} ({}%), {}", stage_->name, done_, stage_->items,
                                        stage_->unit, 100 * done_ / stage_->items, state);
-  const std::string text = on_terminal_
-                               ? fmt::format("\r\033[K{}{}", line, last ? "\n" : "\r")
-                               : fmt::format("{:%F %T} {}\n", fmt::localtime(std::time(nullptr)), line);
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&now, &local);
+  const std::string text = on_terminal_ ? fmt::format("\r\033[K{}{}", line, last ? "\n" : "\r")
+                                        : fmt::format("{:%F %T} {}\n", local, line);
   std::fputs(text.c_str(), stderr);  // Unchecked: a full log must not end the job.
 }
 

@@ -85,6 +85,8 @@ void InputSettings::define(cli::Options& options) {
   options.analysis("feature-names", feature_names, "A space's feature names, one a line.");
   options.analysis("nuisance", nuisance, "A feature space that is fitted but left out of predictions.")
       .shown_as("NAME ...");
+  options.analysis("nuisance-as-given", nuisance_as_given,
+                   "Penalise nuisance features in their own units, like the others.");
   options.analysis("delays", delays, "In samples. By default those that span 4 to 8 s.");
   define_run_options(options, tr_seconds, confound_columns);
   options
@@ -120,6 +122,7 @@ Experiment open_experiment(const InputSettings& settings, std::optional<double> 
   Experiment experiment =
       settings.runs_table ? open_runs_table(settings, fallback_tr) : open_matrices(settings, fallback_tr);
   mark_nuisance(settings, experiment);
+  if (!settings.nuisance_as_given) encoding::scale_nuisance(experiment.spaces);
   name_features(settings, experiment);
   check_run_lengths(experiment);
   experiment.delays = chosen_delays(settings, experiment);
@@ -153,6 +156,7 @@ Experiment reopen_experiment(const job::StoredResult& encoding, job::Job& job) {
       words.push_back({word.get<std::string>(), {}});
     if (!words.empty()) option.assign(words);
   }
+  settings.nuisance_as_given |= !encoding.settings.contains("nuisance-as-given");  // As in version 0.1.
   settings.tr_seconds = encoding.hdf5.number_attribute("delays", "tr_seconds");
   return in_context(fmt::format("an input of {}", encoding.hdf5.path().string()), [&] {
     Experiment experiment = open_experiment(settings);

@@ -79,7 +79,10 @@ void VoxelFits::fill(parallel::BlockRows& rows, std::span<const Index> usable,
   out.put("cv_r", fit.cv_r);
   if (settings_->keep_weights) out.put("weights", fit.weights.leftCols(design_->modelled_columns));
   if (settings_->keep_weights && design_->nuisance_columns() > 0)
-    out.put("nuisance_weights", fit.weights.rightCols(design_->nuisance_columns()));
+    out.put("nuisance_weights",
+            MatrixF(fit.weights.rightCols(design_->nuisance_columns()) *
+                    Eigen::Map<const VectorF>(design_->nuisance_scales.data(), design_->nuisance_columns())
+                        .asDiagonal()));
   if (settings_->band_candidates > 0)
     out.put("space_penalty", Matrix(fit.penalty * emphasis.cwiseInverse().transpose()));
   if (!predictor_) return has_several_spaces() ? put_split(out, fit.cv_split) : void();

@@ -71,8 +71,8 @@ def test_rank_deficient_real_labels(tmp_path, delays):
     np.testing.assert_allclose(tiny["cv_r"], ridge.fold_scores(x, y, study.onsets, [1e-3])[1][0], atol=1e-3)
 
 
-@pytest.mark.parametrize("features", [6, 120])
-def test_the_papers_settings_with_an_unscaled_nuisance(tmp_path, features):
+@pytest.mark.parametrize(("features", "as_given"), [(6, True), (120, True), (6, False), (120, False)])
+def test_the_papers_settings_with_a_nuisance(tmp_path, features, as_given):
     study = Study((80, 70, 90), features, voxels=40, delays=(2, 3, 4))
     motion = 1e4 * (5 + np.random.default_rng(1).standard_normal((240, 1)))
     study.responses += 1e-4 * ridge.delayed(motion - motion.mean(), [3], study.onsets)
@@ -81,21 +81,22 @@ def test_the_papers_settings_with_an_unscaled_nuisance(tmp_path, features):
         tmp_path,
         *study.save(tmp_path),
         *("--preset", "huth2012", "--features", f"motion={tmp_path}/motion.npy", "--nuisance", "motion"),
-        *("--penalties", "1:1e6:7"),
+        *("--penalties", "1:1e6:7", *["--nuisance-as-given"] * as_given),
     )
+    scale = 1 if as_given else ridge.nuisance_scale(study.features, motion)
 
     def detrended(run):
         return run - median_filter(run, size=(59, 1), mode="reflect")
 
     x, x_test, _, _ = study.prepared()
-    whole = np.hstack([x, ridge.design(motion, study.delays, study.onsets)[0]])
+    whole = np.hstack([x, ridge.design(motion * scale, study.delays, study.onsets)[0]])
     y = ridge.z_scored(ridge.by_run(study.responses, study.onsets, detrended), study.onsets)
     grid, modelled = np.logspace(0, 6, 7), slice(x.shape[1])
     best = ridge.fold_scores(whole, y, study.onsets, grid)[1].mean(1).argmax()
     np.testing.assert_allclose(result["penalty"], grid[best])
     weights = next(ridge.fits(whole, y, [grid[best]]))
     assert_close_by_voxel(flat(result["weights"]), weights[modelled])
-    assert_close_by_voxel(flat(result["nuisance_weights"]), weights[x.shape[1] :])
+    assert_close_by_voxel(flat(result["nuisance_weights"]), weights[x.shape[1] :] * scale)
     cv_r = ridge.fold_scores(whole, y, study.onsets, [grid[best]], modelled)[1][0]
     np.testing.assert_allclose(result["cv_r"], cv_r, atol=1e-3)
 
@@ -203,3 +204,18 @@ def test_sherlock_reference(tmp_path):
     x = ridge.design(np.load(folder / "features.npy"), [0], [0])[0]
     cv_r = ridge.fold_scores(x, ridge.z_scored(np.mean(subjects, 0), [0, 946]), range(0, 1976, 247), [100])[1]
     np.testing.assert_allclose(result["cv_r"][-481:], cv_r[0], atol=1e-5)
+
+
+def test_a_nuisance_in_small_units_does_not_leak_into_the_features_that_go_with_it(tmp_path):
+    study = Study((200, 200), 30, voxels=20, delays=(0,))
+    motion = study.features[:, :1] + np.random.default_rng(1).standard_normal((400, 1))
+    study.responses = motion + np.random.default_rng(2).standard_normal((400, 20))
+    options = [*study.save(tmp_path, test=False), "--features", f"motion={tmp_path}/motion.npy"]
+
+    def leak(units, *more):
+        np.save(tmp_path / "motion.npy", motion * units)
+        return encode(tmp_path, *options, "--nuisance", "motion", *more)["weights"][:, 0, 0].mean()
+
+    assert leak(1e-3, "--nuisance-as-given") > 0.3
+    assert abs(leak(1e-3)) < 0.02
+    assert leak(1e3) == pytest.approx(leak(1e-3), abs=1e-4)

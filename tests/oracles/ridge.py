@@ -50,3 +50,7 @@ def fold_scores(x, y, onsets, penalties, predicting=slice(None)):
         errors.append([((y[test] - x[test] @ w) ** 2).mean(0) for w in weights])
         rs.append([correlations(x[test][:, predicting] @ w[predicting], y[test]) for w in weights])
     return np.mean(errors, 0), np.mean(rs, 0)
+
+
+def nuisance_scale(modelled, single_nuisance):
+    return 5 * np.sqrt(modelled.var(0).sum()) / single_nuisance.std()

@@ -15,7 +15,13 @@ struct FeatureSpace {
   Matrix train;  ///< Samples x features.
   Matrix test;   ///< No rows without test data.
   bool nuisance = false;
+  Vector scale = {};  ///< What each feature has been multiplied by; empty if none has.
 };
+
+/// Makes the units of nuisance features irrelevant. Ridge would shrink one in small units, and leave its
+/// variance to the features that go with it. A few are scaled so as to be hardly penalised, and very many so
+/// that together they weigh as much as the modelled features.
+void scale_nuisance(std::span<FeatureSpace> spaces);
 
 /// The regressors. The modelled columns come first, as delays x features with the spaces side by side;
 /// the nuisance columns follow in the same arrangement.
@@ -26,6 +32,8 @@ struct Design {
   std::vector<Index> modelled_spaces;
   Index space_count = 0;
   Index modelled_columns = 0;
+  std::vector<float> nuisance_scales =
+      {};  ///< Turns the nuisance columns' weights into the features' own units.
 
   [[nodiscard]] Index columns() const { return train.cols(); }
   [[nodiscard]] Index nuisance_columns() const { return columns() - modelled_columns; }

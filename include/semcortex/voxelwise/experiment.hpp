@@ -20,6 +20,7 @@ struct InputSettings {
   std::optional<io::Path> mask;
   std::vector<cli::Named<io::Path>> feature_names;
   std::vector<std::string> nuisance;
+  bool nuisance_as_given = false;
   std::vector<Index> delays;
   std::optional<double> tr_seconds;
   double detrend_seconds = 0;
