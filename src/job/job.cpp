@@ -2,6 +2,7 @@
 
 #include "job/report_files.hpp"
 #include "semcortex/core/digest.hpp"
+#include "semcortex/job/settings.hpp"
 
 namespace semcortex::job {
 namespace {
@@ -20,23 +21,29 @@ void print_needs(const Json& sizes, const Needs& needs) {
   fmt::print("time on one core, roughly: {:.0f} seconds\n", std::ceil(needs.core_seconds + 1));
 }
 
+std::set<std::string> extendable_options(const std::deque<cli::Option>& options) {
+  std::set<std::string> names;
+  for (const cli::Option& option : options)
+    if (option.is_extendable) names.insert(option.name);
+  return names;
+}
+
 /// Fills in the fingerprint, and returns the names of the extendable options.
 std::set<std::string> take_fingerprint(Job::State& state) {
-  std::set<std::string> extendable;
+  if (state.borrowed_command_line) return extendable_options(Settings(state.fingerprint.command).options());
   for (const cli::Option& option : state.options.all()) {
     if (!option.changes_result) continue;
     cli::Resolved resolved = option.resolve();
     state.fingerprint.settings[option.name] = std::move(resolved.words);
     state.inputs.insert(resolved.files.begin(), resolved.files.end());
     if (!option.given) state.fingerprint.left_at_default.insert(option.name);
-    if (option.is_extendable) extendable.insert(option.name);
   }
   state.fingerprint.inputs.merge(digest_files(state.world, state.inputs));
   for (const auto& [file, digest] : state.earlier_digests)
     if (state.fingerprint.inputs.at(file) != digest)
       throw InputError("{} has changed since an earlier result was made from it\nMake that result again.",
                        file);
-  return extendable;
+  return extendable_options(state.options.all());
 }
 
 std::optional<parallel::Clock::time_point> deadline_of(const Job::State& state) {
@@ -68,6 +75,14 @@ void Job::inputs_of(const StoredResult& earlier) {
     state_->inputs.insert(file);
     state_->earlier_digests.emplace_back(file, digest.get<std::string>());
   }
+}
+
+void Job::stand_in_for(const StoredResult& other, const Json& settings, std::string command_line) {
+  Fingerprint& fingerprint = state_->fingerprint;
+  fingerprint.command = other.command;
+  settings.get_to(fingerprint.settings);
+  other.inputs.get_to(fingerprint.inputs);
+  state_->borrowed_command_line = std::move(command_line);
 }
 
 std::vector<std::string> Job::survey(Index items, const std::function<std::string(Index)>& look) {

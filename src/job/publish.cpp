@@ -10,6 +10,7 @@ std::string pretty(const Json& value) {
 
 /// The command that makes this result again, from any folder and whatever the defaults are by then.
 std::string command_line(const Job::State& state) {
+  if (state.borrowed_command_line) return *state.borrowed_command_line;
   std::string line = "semcortex " + state.fingerprint.command;
   for (const cli::Option& option : state.options.all()) {
     if (!option.changes_result) continue;

@@ -16,6 +16,7 @@ struct Job::State {
 
   std::set<io::Path> inputs = {};
   std::vector<std::pair<std::string, std::string>> earlier_digests = {};  ///< see Job::inputs_of
+  std::optional<std::string> borrowed_command_line = {};                  ///< see Job::stand_in_for
   Json sizes = Json::object();
   std::vector<std::string> warnings = {};
   io::Path out = {};

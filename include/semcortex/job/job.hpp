@@ -44,6 +44,10 @@ class Job {
   /// Adds the input files of an earlier result. `begin` refuses any that has changed since.
   void inputs_of(const StoredResult& earlier);
 
+  /// Records the result as that of `other`'s command and inputs under these settings, in place of this
+  /// command's own. Whatever reads or extends that command's results then takes this one too.
+  void stand_in_for(const StoredResult& other, const Json& settings, std::string command_line);
+
   /// Shares out a quick look at each of `items` inputs, without a checkpoint, and gives every rank all the
   /// answers (any bytes; see core/packing.hpp). It works before `begin`, and spares each rank opening every
   /// file.
