@@ -75,6 +75,7 @@ job::Needs needs_of(const Settings& settings, const Collection& collection, Inde
   needs.memory_per_rank += (64 << 20) + 10 * pixels + words * (counts ? 5'000 : 20'000) + 16 * sample;
   needs.memory_per_node += sample * vision::descriptor_length;
   needs.disk += sample * (vision::descriptor_length + settings.iterations * (counts ? 8 : 72));
+  if (sample > 0) needs.disk += 720 * words * settings.iterations;
   const double seconds_a_match = 3e-6 + words * (counts ? 1e-9 : 1e-7);
   needs.core_seconds = sample * settings.iterations * seconds_a_match;
   if (settings.codebook_only) return needs;
@@ -106,14 +107,16 @@ void model_vectors(job::Job& job, Settings settings) {
   describe_list(job, settings, vectors.list, encoded.length);
   if (!job.begin(pooling_needs(settings, vectors.list, encoded.length))) return;
 
-  const Pooled pooled = pool_concepts(job, vectors.list, encoded);
+  const Pooled pooled = pool_concepts(job, settings, vectors.list, encoded, nullptr);
   check_blank_images(job, vectors.list, pooled, "has a vector of zeros");
   if (std::ranges::min(pooled.least_values()) < 0)
     drop_weighting(job, settings, settings.image_vectors->describe() + " holds negative values");
-  job.publish([&](job::Result& result) {
-    write_concepts(result, settings, vectors.list, pooled, [&] { return vectors.feature_names; });
-    write_images(result, settings, vectors.list, encoded, pooled);
-  });
+  job.publish(
+      [&](job::Result& result) {
+        write_concepts(result, settings, vectors.list, pooled, [&] { return vectors.feature_names; });
+        write_images(result, settings, vectors.list, encoded, pooled);
+      },
+      &pooled.concepts);
 }
 
 void model_pictures(job::Job& job, Settings settings) {
@@ -134,17 +137,19 @@ void model_pictures(job::Job& job, Settings settings) {
     return;
   }
   const Encoded encoded = encode_images(job, settings, collection, vocabulary);
-  const Pooled pooled = pool_concepts(job, collection.list, encoded);
+  const Pooled pooled = pool_concepts(job, settings, collection.list, encoded, &vocabulary);
   check_blank_images(job, collection.list, pooled, "is too small or too plain to give a descriptor");
-  const Views views = draw_views(job, settings, collection, vocabulary, encoded, pooled);
-  job.publish([&](job::Result& result) {
-    write_concepts(result, settings, collection.list, pooled,
-                   [&] { return vision::feature_names(settings.encoding, words); });
-    write_images(result, settings, collection.list, encoded, pooled);
-    write_collection(result, settings, collection, encoded);
-    write_vocabulary(result, settings, vocabulary);
-    write_views(result, settings, collection, encoded, views);
-  });
+  const parallel::StageRows views = draw_views(job, settings, collection, encoded, pooled);
+  job.publish(
+      [&](job::Result& result) {
+        write_concepts(result, settings, collection.list, pooled,
+                       [&] { return vision::feature_names(settings.encoding, words); });
+        write_images(result, settings, collection.list, encoded, pooled);
+        write_collection(result, settings, collection, encoded);
+        write_vocabulary(result, settings, vocabulary);
+        write_views(result, settings, collection, encoded, pooled, views);
+      },
+      &pooled.concepts);
 }
 
 class ImageModel : public job::Command {

@@ -80,12 +80,14 @@ struct Encoded {
 };
 
 struct Pooled {
-  parallel::StageRows rows;
+  parallel::StageRows concepts;
+  parallel::StageRows images;
+  std::vector<Index> shown_features;
 
-  [[nodiscard]] ConstMapOf<double> sums() const { return rows.matrix<double>("sums"); }
-  [[nodiscard]] std::span<const double> typicality() const { return rows.values<double>("typicality"); }
-  [[nodiscard]] std::span<const float> least_values() const { return rows.values<float>("least"); }
-  [[nodiscard]] std::span<const float> greatest_values() const { return rows.values<float>("greatest"); }
+  [[nodiscard]] ConstMapOf<double> sums() const { return concepts.matrix<double>("sums"); }
+  [[nodiscard]] std::span<const double> typicality() const { return images.values<double>("typicality"); }
+  [[nodiscard]] std::span<const float> least_values() const { return images.values<float>("least"); }
+  [[nodiscard]] std::span<const float> greatest_values() const { return images.values<float>("greatest"); }
 
   /// As numbers of images.
   [[nodiscard]] vision::Extremes extremes(Block images) const;
@@ -93,11 +95,6 @@ struct Pooled {
 
 inline constexpr Index thumbnail_side = 256;
 inline constexpr std::array view_names{"most_typical", "least_typical", "features"};
-
-struct Views {
-  std::vector<Index> features;
-  parallel::StageRows rows;
-};
 
 // image_model_codebook.cpp
 Index codebook_size(const Settings& settings);
@@ -109,9 +106,11 @@ Vocabulary train_vocabulary(job::Job& job, const Settings& settings, const Colle
 Collection survey_images(job::Job& job, const Settings& settings);
 Encoded encode_images(job::Job& job, const Settings& settings, const Collection& collection,
                       const Vocabulary& vocabulary);
-Pooled pool_concepts(job::Job& job, const inputs::ImageList& list, const Encoded& encoded);
-Views draw_views(job::Job& job, const Settings& settings, const Collection& collection,
-                 const Vocabulary& vocabulary, const Encoded& encoded, const Pooled& pooled);
+/// Without a vocabulary, no features are shown.
+Pooled pool_concepts(job::Job& job, const Settings& settings, const inputs::ImageList& list,
+                     const Encoded& encoded, const Vocabulary* vocabulary);
+parallel::StageRows draw_views(job::Job& job, const Settings& settings, const Collection& collection,
+                               const Encoded& encoded, const Pooled& pooled);
 
 // image_model_results.cpp
 void write_vocabulary(job::Result& result, const Settings& settings, const Vocabulary& vocabulary);
@@ -122,6 +121,6 @@ void write_images(job::Result& result, const Settings& settings, const inputs::I
 void write_collection(job::Result& result, const Settings& settings, const Collection& collection,
                       const Encoded& encoded);
 void write_views(job::Result& result, const Settings& settings, const Collection& collection,
-                 const Encoded& encoded, const Views& views);
+                 const Encoded& encoded, const Pooled& pooled, const parallel::StageRows& views);
 
 }  // namespace semcortex::image_model

@@ -36,7 +36,26 @@ parallel::StageRows draw_sample(job::Job& job, const vision::SamplePlan& plan, c
 
 /// Small enough to occupy a thousand ranks with a large codebook, and worth dealing with a small one.
 Index descriptors_per_block(Index words) {
-  return std::clamp<Index>(round_up(8'000'000 / words, 512), 512, 8192);
+  return std::clamp<Index>(round_up(6'000'000 / words, 256), 256, 8192);
+}
+
+void move_codewords(job::Job& job, vision::KMeans& means, const vision::Matches& matches, Index iteration,
+                    bool last) {
+  const auto move = [&](Block part, BlockRows& rows) {
+    means.move(part.index, matches, last,
+               as_records<vision::Descriptor>(rows.values<std::uint8_t>("codewords")),
+               rows.values<std::uint8_t>("prepared"));
+  };
+  const auto rows = job.run(
+      {.name = fmt::format("codewords-{}", iteration),
+       .unit = "codewords",
+       .items = std::ssize(means.nearest().codebook()),
+       .block_size = vision::NearestWords::most_words_in_part,
+       .outputs = {row_per_item<std::uint8_t>("codewords", {vision::descriptor_length}),
+                   parallel::row_per_block<std::uint8_t>("prepared", {vision::NearestWords::bytes_of_part})},
+       .compute = move});
+  means.adopt(matches, as_records<vision::Descriptor>(rows.values<std::uint8_t>("codewords")),
+              rows.values<std::uint8_t>("prepared"));
 }
 
 void fit_codewords(job::Job& job, const Settings& settings, const vision::Sample& sample,
@@ -53,11 +72,11 @@ void fit_codewords(job::Job& job, const Settings& settings, const vision::Sample
                  .block_size = descriptors_per_block(codebook_size(settings)),
                  .outputs = {row_per_item<vision::Word>("words"), row_per_item<std::int32_t>("distances")},
                  .compute = match});
-    vocabulary.distortions.push_back(means.update(rows.values<vision::Word>("words"),
-                                                  rows.values<std::int32_t>("distances"),
-                                                  iteration == settings.iterations));
+    const vision::Matches matches{rows.values<vision::Word>("words"), rows.values<std::int32_t>("distances")};
+    vocabulary.distortions.push_back(matches.mean_squared_distance());
+    move_codewords(job, means, matches, iteration, iteration == settings.iterations);
   }
-  vocabulary.nearest = means.nearest();
+  vocabulary.nearest.emplace(means.nearest().codebook());  // Grouped afresh, as the codewords have moved.
 }
 
 void fit_mixture(job::Job& job, const Settings& settings, const vision::Sample& sample,

@@ -1,5 +1,5 @@
 #include "image_model.hpp"
-#include "semcortex/io/image_file.hpp"
+#include "semcortex/drawing/markup.hpp"
 #include "semcortex/io/matrix_file.hpp"
 #include "semcortex/io/npy.hpp"
 #include "semcortex/io/table.hpp"
@@ -90,15 +90,15 @@ void write_patches(io::Hdf5File& file, const Collection& collection, const Encod
   }
 }
 
-void write_thumbnails(job::Result& result, const std::vector<std::string>& concepts, const Views& views,
-                      const std::string& view) {
-  const auto bytes = views.rows.matrix<std::uint8_t>(view);
+void write_thumbnails(job::Result& result, const std::vector<std::string>& concepts,
+                      const parallel::StageRows& views, const std::string& view) {
+  const auto bytes = views.matrix<std::uint8_t>(view);
   result.hdf5().write("views/" + view, values_of(bytes), {bytes.rows(), thumbnail_side, thumbnail_side, 3});
   result.hdf5().label_axes("views/" + view, "concept, y, x, colour");
   Image image({thumbnail_side, thumbnail_side});
   for (Index number = 0; number < bytes.rows(); ++number) {
     std::ranges::copy(as_records<Pixel>(row_of(bytes, number)), image.pixels.begin());
-    io::write_png(result.file(view_file(number, concepts[number], view)), image);
+    io::write_file(result.file(view_file(number, concepts[number], view)), drawing::png_of(image));
   }
 }
 
@@ -127,7 +127,6 @@ void write_concepts(job::Result& result, const Settings& settings, const inputs:
   file.write("concepts", vectors.row_labels);
   file.write("vectors", vectors.values);
   file.label_axes("vectors", "concept, dimension");
-  file.write("sums", values_of(pooled.sums()), {pooled.sums().rows(), pooled.sums().cols()});
   file.label_axes("sums", "concept, feature");
   result.summary().update({{"concepts", vectors.values.rows()},
                            {"images", list.images.size()},
@@ -169,20 +168,19 @@ void write_collection(job::Result& result, const Settings& settings, const Colle
 }
 
 void write_views(job::Result& result, const Settings& settings, const Collection& collection,
-                 const Encoded& encoded, const Views& views) {
+                 const Encoded& encoded, const Pooled& pooled, const parallel::StageRows& views) {
   const std::vector<std::string> concepts = collection.list.concept_names();
   for (const char* view : view_names) write_thumbnails(result, concepts, views, view);
-  result.hdf5().write("views/features_image", views.rows.values<Index>("features_image"),
-                      {std::ssize(concepts)});
-  result.hdf5().write("views/shown_features", views.features);
-  for (std::size_t shown = 0; shown < views.features.size(); ++shown)
+  result.hdf5().write("views/features_image", views.values<Index>("features_image"), {std::ssize(concepts)});
+  result.hdf5().write("views/shown_features", pooled.shown_features);
+  for (std::size_t shown = 0; shown < pooled.shown_features.size(); ++shown)
     result.summary()["shown_features"].push_back(
-        {{"feature", views.features[shown]}, {"colour", vision::feature_tints[shown].name}});
+        {{"feature", pooled.shown_features[shown]}, {"colour", vision::feature_tints[shown].name}});
   for (const std::string& name : settings.show_images) {
     const Index image = collection.named(name);
-    io::write_png(
-        result.file(view_file(image, name, "full_size")),
-        vision::backprojection(collection.load(image).image, encoded.words_of(image), views.features));
+    io::write_file(result.file(view_file(image, name, "full_size")),
+                   drawing::png_of(vision::backprojection(collection.load(image).image,
+                                                          encoded.words_of(image), pooled.shown_features)));
   }
 }
 

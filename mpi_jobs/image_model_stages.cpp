@@ -7,11 +7,10 @@ namespace semcortex::image_model {
 namespace {
 
 using parallel::BlockRows;
-using parallel::row_per_block;
 using parallel::row_per_item;
 using vision::Word;
 
-constexpr Index sites_per_block = 16'384;
+constexpr Index sites_per_block = 8192;
 
 void refuse_bad_images(const Collection& collection, bool skip) {
   constexpr std::size_t most_named = 10;
@@ -116,14 +115,52 @@ std::vector<Index> features_to_show(const Settings& settings, const Vocabulary& 
                                     const Pooled& pooled) {
   if (!settings.show_features.empty()) return settings.show_features;
   if (vocabulary.mixture) return vision::most_frequent(vocabulary.mixture->table().col(0).cast<double>(), 2);
-  return vision::most_frequent(pooled.sums().rightCols(vocabulary.size()).colwise().sum(), 2);
+  Vector frequencies = Vector::Zero(vocabulary.size());
+  for (Index row = 0; row < pooled.sums().rows(); ++row)
+    frequencies += pooled.sums().row(row).tail(vocabulary.size());
+  return vision::most_frequent(frequencies, 2);
 }
 
 /// The image in which the features are commonest. Fisher vectors do not tell, so the most typical stands in.
-Index image_to_colour(const Settings& settings, const Encoded& encoded, const Pooled& pooled, Block images,
-                      std::span<const Index> features) {
+Index image_to_colour(const Settings& settings, const Pooled& pooled, Block images) {
   if (settings.encoding == vision::Encoding::fisher) return pooled.extremes(images).most;
-  return vision::richest_image(encoded.vector_of, encoded.length, images, features);
+  const auto shares = pooled.images.values<double>("shown_share").subspan(images.first, images.count);
+  return images.first + vision::extremes_of(shares).most;
+}
+
+parallel::StageRows sum_concepts(job::Job& job, const std::vector<Block>& concepts, const Encoded& encoded) {
+  const auto pool = [&](Block block, BlockRows& rows) {
+    vision::pool_concept(encoded.vector_of, concepts[block.first], rows.values<double>("sums"));
+  };
+  return job.run({.name = "concepts",
+                  .unit = "concepts",
+                  .items = std::ssize(concepts),
+                  .outputs = {row_per_item<double>("sums", {encoded.length})},
+                  .compute = pool});
+}
+
+parallel::StageRows compare_images(job::Job& job, const std::vector<Block>& concepts, const Encoded& encoded,
+                                   const Pooled& pooled) {
+  const auto compare = [&](Block images, BlockRows& rows) {
+    VectorF vector(encoded.length);
+    const ConstMapOf<double> sums = pooled.sums();
+    for (Index at = 0; at < images.count; ++at) {
+      encoded.vector_of(images.first + at, values_of(vector));
+      const Index own =
+          std::ranges::upper_bound(concepts, images.first + at, {}, &Block::first) - concepts.begin() - 1;
+      rows.values<double>("typicality")[at] = vision::typicality_of(vector, row_of(sums, own));
+      rows.values<double>("shown_share")[at] = vision::share_of_words(vector, pooled.shown_features);
+      rows.values<float>("least")[at] = vector.minCoeff();
+      rows.values<float>("greatest")[at] = vector.maxCoeff();
+    }
+  };
+  return job.run({.name = "typicality",
+                  .unit = "images",
+                  .items = concepts.back().end(),
+                  .block_size = 16,
+                  .outputs = {row_per_item<double>("typicality"), row_per_item<double>("shown_share"),
+                              row_per_item<float>("least"), row_per_item<float>("greatest")},
+                  .compute = compare});
 }
 
 }  // namespace
@@ -176,32 +213,16 @@ Encoded encode_images(job::Job& job, const Settings& settings, const Collection&
   return count_codewords(job, settings, collection, vocabulary);
 }
 
-Pooled pool_concepts(job::Job& job, const inputs::ImageList& list, const Encoded& encoded) {
-  std::vector<Index> starts;
-  for (const Block& images : list.concepts()) starts.push_back(images.first);
-  const auto pool = [&](Block images, BlockRows& rows) {
-    const auto noting_range = [&](Index image, std::span<float> out) {
-      encoded.vector_of(image, out);
-      const Eigen::Map<VectorF> values(out.data(), std::ssize(out));
-      rows.values<float>("least")[image - images.first] = values.minCoeff();
-      rows.values<float>("greatest")[image - images.first] = values.maxCoeff();
-    };
-    vision::pool_concept(noting_range, images, rows.values<double>("sums"),
-                         rows.values<double>("typicality"));
-  };
-  return {job.run(
-      {.name = "concepts",
-       .unit = "images",
-       .items = std::ssize(list.images),
-       .block_starts = starts,
-       .outputs = {row_per_block<double>("sums", {encoded.length}), row_per_item<double>("typicality"),
-                   row_per_item<float>("least"), row_per_item<float>("greatest")},
-       .compute = pool})};
+Pooled pool_concepts(job::Job& job, const Settings& settings, const inputs::ImageList& list,
+                     const Encoded& encoded, const Vocabulary* vocabulary) {
+  Pooled pooled{sum_concepts(job, list.concepts(), encoded), {}, {}};
+  if (vocabulary != nullptr) pooled.shown_features = features_to_show(settings, *vocabulary, pooled);
+  pooled.images = compare_images(job, list.concepts(), encoded, pooled);
+  return pooled;
 }
 
-Views draw_views(job::Job& job, const Settings& settings, const Collection& collection,
-                 const Vocabulary& vocabulary, const Encoded& encoded, const Pooled& pooled) {
-  const std::vector<Index> features = features_to_show(settings, vocabulary, pooled);
+parallel::StageRows draw_views(job::Job& job, const Settings& settings, const Collection& collection,
+                               const Encoded& encoded, const Pooled& pooled) {
   const std::vector<Block> concepts = collection.list.concepts();
   const auto draw = [&](Block block, BlockRows& rows) {
     const auto put = [&](const char* view, Image image) {
@@ -210,11 +231,11 @@ Views draw_views(job::Job& job, const Settings& settings, const Collection& coll
     };
     const Block images = concepts[block.first];
     const Index coloured = rows.values<Index>("features_image")[0] =
-        image_to_colour(settings, encoded, pooled, images, features);
+        image_to_colour(settings, pooled, images);
     put("most_typical", collection.load(pooled.extremes(images).most).image);
     put("least_typical", collection.load(pooled.extremes(images).least).image);
-    put("features",
-        vision::backprojection(collection.load(coloured).image, encoded.words_of(coloured), features));
+    put("features", vision::backprojection(collection.load(coloured).image, encoded.words_of(coloured),
+                                           pooled.shown_features));
   };
   parallel::Stage stage{.name = "views",
                         .unit = "concepts",
@@ -223,7 +244,7 @@ Views draw_views(job::Job& job, const Settings& settings, const Collection& coll
                         .compute = draw};
   for (const char* view : view_names)
     stage.outputs.push_back(row_per_item<std::uint8_t>(view, {thumbnail_side, thumbnail_side, 3}));
-  return {features, job.run(stage)};
+  return job.run(stage);
 }
 
 }  // namespace semcortex::image_model

@@ -74,10 +74,19 @@ std::vector<Word> likeliest_words(const Image& image, const Part& part, const Mi
 void count_words(const SiteGrid& grid, std::span<const Word> words, std::span<float> vector) {
   const Index codewords = std::ssize(vector) / region_count;
   std::ranges::fill(vector, 0.0F);
-  for (Index site = 0; site < std::ssize(words); ++site) {
-    if (words[site] == no_word) continue;
-    for (const Index region : regions_of(grid.at(site), grid.size()))
-      ++vector[region * codewords + words[site]];
+  auto word = words.begin();
+  for (const Scale& scale : grid.scales()) {
+    for (Index row = 0; row < scale.rows && scale.columns > 0; ++row) {
+      // Along a row the regions change once, in the middle of the picture.
+      Site site = scale.at(scale.first + row * scale.columns);
+      const auto left = regions_of(site, grid.size());
+      const auto right = regions_of({grid.size().width - 1, site.y, site.bin_size}, grid.size());
+      for (Index column = 0; column < scale.columns; ++column, ++word, site.x += site_step) {
+        if (*word == no_word) continue;
+        for (const Index region : 2 * site.x < grid.size().width ? left : right)
+          ++vector[region * codewords + *word];
+      }
+    }
   }
 }
 

@@ -32,7 +32,6 @@ void move_towards_mean(Descriptor& word, std::span<const std::uint32_t> sums, In
 }
 
 std::vector<Index> worst_matched(std::span<const std::int32_t> squared_distances, Index count) {
-  if (count == 0) return {};
   std::vector<Index> order = sequence(std::ssize(squared_distances));
   std::ranges::partial_sort(order, order.begin() + count, {},
                             [&](Index number) { return std::pair(-squared_distances[number], number); });
@@ -40,10 +39,32 @@ std::vector<Index> worst_matched(std::span<const std::int32_t> squared_distances
   return order;
 }
 
+using DescriptorSum = std::array<std::uint32_t, descriptor_length>;
+
+/// For each of `chosen`, the sum of the descriptors that are matched with it.
+std::vector<DescriptorSum> sums_of(std::span<const Index> chosen, Index codebook_size, const Sample& sample,
+                                   std::span<const Word> words) {
+  std::vector<DescriptorSum> sums(chosen.size());
+  std::vector<DescriptorSum*> sum_of_word(codebook_size);
+  for (std::size_t at = 0; at < chosen.size(); ++at) sum_of_word[chosen[at]] = &sums[at];
+  for (Index number = 0; number < sample.size(); ++number) {
+    DescriptorSum* const sum = sum_of_word[words[number]];
+    if (sum == nullptr) continue;
+    const Descriptor descriptor = sample[number];
+    std::ranges::transform(*sum, descriptor, sum->begin(), std::plus<>());
+  }
+  return sums;
+}
+
 }  // namespace
 
+double Matches::mean_squared_distance() const {
+  const Index total = std::accumulate(squared_distances.begin(), squared_distances.end(), Index{0});
+  return static_cast<double>(total) / static_cast<double>(squared_distances.size());
+}
+
 KMeans::KMeans(const Sample& sample, Index words, Random random)
-    : sample_(&sample), nearest_(drawn_words(sample, words, random)), counts_(words), sums_(words) {}
+    : sample_(&sample), nearest_(drawn_words(sample, words, random)) {}
 
 void KMeans::match(Block block, std::span<Word> words, std::span<std::int32_t> squared_distances) const {
   const auto guesses =
@@ -53,38 +74,30 @@ void KMeans::match(Block block, std::span<Word> words, std::span<std::int32_t> s
   std::ranges::transform(matches, squared_distances.begin(), &Match::squared_distance);
 }
 
-void KMeans::reassign(std::span<const Word> words) {
-  words_.resize(words.size(), no_word);
-  for (Index number = 0; number < sample_->size(); ++number) {
-    const Word from = words_[number];
-    const Word to = words_[number] = words[number];
-    if (from == to) continue;
-    const Descriptor descriptor = (*sample_)[number];
-    std::ranges::transform(sums_[to], descriptor, sums_[to].begin(), std::plus<>());
-    ++counts_[to];
-    if (from == no_word) continue;
-    std::ranges::transform(sums_[from], descriptor, sums_[from].begin(), std::minus<>());
-    --counts_[from];
+void KMeans::move(Index part, const Matches& matches, bool last, std::span<Descriptor> moved,
+                  std::span<std::uint8_t> prepared) const {
+  const float stride = last || words_.empty() ? 1 : overshoot;
+  const Codebook& codebook = nearest_.codebook();
+  const std::span<const Index> own = nearest_.words_of_part(part);
+  const std::vector<DescriptorSum> sums = sums_of(own, std::ssize(codebook), *sample_, matches.words);
+  std::vector<std::int32_t> counts(codebook.size());
+  for (const Word word : matches.words) ++counts[word];
+  std::vector<Index> worst;
+  for (std::size_t at = 0; at < own.size(); ++at) {
+    if (counts[own[at]] > 0) {
+      moved[at] = codebook[own[at]];
+      move_towards_mean(moved[at], sums[at], counts[own[at]], stride);
+      continue;
+    }
+    if (worst.empty()) worst = worst_matched(matches.squared_distances, std::ranges::count(counts, 0));
+    moved[at] = (*sample_)[worst[std::count(counts.begin(), counts.begin() + own[at], 0)]];
   }
+  nearest_.prepare_part(part, moved, prepared);
 }
 
-double KMeans::update(std::span<const Word> words, std::span<const std::int32_t> squared_distances,
-                      bool last) {
-  const float stride = last || words_.empty() ? 1 : overshoot;
-  reassign(words);
-  Codebook codebook = nearest_.codebook();
-  const std::vector<Index> worst = worst_matched(squared_distances, std::ranges::count(counts_, 0));
-  auto next_worst = worst.begin();
-  for (std::size_t word = 0; word < codebook.size(); ++word) {
-    if (counts_[word] == 0) {
-      codebook[word] = (*sample_)[*next_worst++];
-    } else {
-      move_towards_mean(codebook[word], sums_[word], counts_[word], stride);
-    }
-  }
-  nearest_ = NearestWords(std::move(codebook), nearest_);
-  const Index total = std::accumulate(squared_distances.begin(), squared_distances.end(), Index{0});
-  return static_cast<double>(total) / static_cast<double>(sample_->size());
+void KMeans::adopt(const Matches& matches, Descriptors moved, std::span<const std::uint8_t> prepared) {
+  words_.assign(matches.words.begin(), matches.words.end());
+  nearest_ = nearest_.from_parts(moved, prepared);
 }
 
 Codebook codebook_from(ConstMatrixRef table) {

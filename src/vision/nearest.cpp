@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 #include "semcortex/core/error.hpp"
@@ -96,36 +97,48 @@ std::array<Step, most_steps> steps_of(const Projection& projection, Index row, I
   return steps;
 }
 
-std::vector<Tile> tiles_of(const Projection& projection, std::span<const Index> order, Index step_count) {
-  Tile empty{};
-  empty.offsets.fill(std::numeric_limits<std::int32_t>::min());
-  empty.words.fill(no_word);
-  std::vector<Tile> tiles(divide_up(std::ssize(order), tile_width), empty);
-  for (Index place = 0; place < std::ssize(order); ++place) {
-    Tile& tile = tiles[place / tile_width];
-    const Index lane = place % tile_width;
-    tile.words[lane] = static_cast<Word>(order[place]);
-    tile.offsets[lane] = -safe_half_square(projection.squared_lengths[order[place]], step_count);
-    const auto steps = steps_of(projection, order[place], step_count, -1);
+/// Row `rows[i]` of the projection becomes lane i, which is called `names[i]`.
+Tile tile_of(const Projection& projection, std::span<const Index> rows, std::span<const Index> names,
+             Index step_count) {
+  Tile tile{};
+  tile.offsets.fill(std::numeric_limits<std::int32_t>::min());
+  tile.words.fill(no_word);
+  for (Index lane = 0; lane < std::ssize(rows); ++lane) {
+    tile.words[lane] = static_cast<Word>(names[lane]);
+    tile.offsets[lane] = -safe_half_square(projection.squared_lengths[rows[lane]], step_count);
+    const auto steps = steps_of(projection, rows[lane], step_count, -1);
     for (Index step = 0; step < step_count; ++step)
       for (Index pair = 0; pair < pairs_per_step; ++pair) tile.steps[step][pair][lane] = steps[step][pair];
   }
-  return tiles;
+  return tile;
 }
 
-/// The mean of each tile, with its members' mean length.
-Projection tile_means(const Projection& words, std::span<const Index> order) {
-  const Index count = divide_up(std::ssize(order), tile_width);
-  Projection means{MatrixF::Zero(count, words.coordinates.cols()), std::vector<double>(count)};
+/// As many tiles as a tile has lanes, and an overview whose "words" are those tiles' means.
+struct TableRows {
+  std::array<Tile, tile_width> tiles;
+  Tile overview;
+};
+static_assert(NearestWords::most_words_in_part == tile_width * tile_width);
+
+TableRows table_rows(Index part, const Projection& projection, std::span<const Index> rows,
+                     std::span<const Index> words, Index step_count) {
+  const Index count = divide_up(std::ssize(rows), tile_width);
+  Projection means{MatrixF::Zero(count, projection.coordinates.cols()), std::vector<double>(count)};
+  std::vector<Index> tile_numbers;
+  TableRows table{};
   for (Index tile = 0; tile < count; ++tile) {
-    const Block members = block_at(tile, tile_width, std::ssize(order));
-    const float share = 1 / static_cast<float>(members.count);
-    for (const Index word : order.subspan(members.first, members.count)) {
-      means.coordinates.row(tile) += share * words.coordinates.row(word);
-      means.squared_lengths[tile] += share * words.squared_lengths[word];
+    const Block lanes = block_at(tile, tile_width, std::ssize(rows));
+    const auto members = rows.subspan(lanes.first, lanes.count);
+    table.tiles[tile] = tile_of(projection, members, words.subspan(lanes.first, lanes.count), step_count);
+    tile_numbers.push_back(part * tile_width + tile);
+    const float share = 1 / static_cast<float>(lanes.count);
+    for (const Index row : members) {
+      means.coordinates.row(tile) += share * projection.coordinates.row(row);
+      means.squared_lengths[tile] += share * projection.squared_lengths[row];
     }
   }
-  return means;
+  table.overview = tile_of(means, sequence(count), tile_numbers, 1);
+  return table;
 }
 
 void fill_batch(const PrincipalAxes& axes, Descriptors descriptors, QueryBatch& batch) {
@@ -142,11 +155,20 @@ void fill_batch(const PrincipalAxes& axes, Descriptors descriptors, QueryBatch& 
 }  // namespace
 
 struct NearestWords::Tables {
-  Tables(Codebook words, PrincipalAxes principal) : codebook(std::move(words)), axes(std::move(principal)) {
-    const Projection projection = project(axes, codebook);
-    const std::vector<Index> order = order_by_nearness(projection.coordinates, tile_width);
-    tiles = tiles_of(projection, order, axes.steps);
-    overview = tiles_of(tile_means(projection, order), sequence(std::ssize(tiles)), 1);
+  Tables(Codebook words, PrincipalAxes principal, std::vector<Index> grouped)
+      : codebook(std::move(words)), axes(std::move(principal)), order(std::move(grouped)) {
+    tiles.reserve(divide_up(std::ssize(order), tile_width));
+  }
+
+  [[nodiscard]] std::span<const Index> words_of_part(Index part) const {
+    const Block places = block_at(part, most_words_in_part, std::ssize(order));
+    return std::span(order).subspan(places.first, places.count);
+  }
+
+  void append(const TableRows& part) {
+    const Index count = divide_up(std::ssize(words_of_part(std::ssize(overview))), tile_width);
+    tiles.insert(tiles.end(), part.tiles.begin(), part.tiles.begin() + count);
+    overview.push_back(part.overview);
   }
 
   /// The better the first match, the more the bounds rule out.
@@ -160,18 +182,45 @@ struct NearestWords::Tables {
 
   Codebook codebook;
   PrincipalAxes axes;
+  std::vector<Index> order;  // Of the words in the tiles.
   std::vector<Tile> tiles;
-  std::vector<Tile> overview;  // Its "words" are the numbers of tiles.
+  std::vector<Tile> overview;
 };
 
 NearestWords::NearestWords(Codebook codebook) {
   ensure(!codebook.empty(), "a codeword");
-  PrincipalAxes axes = principal_axes(codebook);
-  tables_ = std::make_shared<Tables>(std::move(codebook), std::move(axes));
+  const PrincipalAxes axes = principal_axes(codebook);
+  const Projection projection = project(axes, codebook);
+  const auto tables = std::make_shared<Tables>(std::move(codebook), axes,
+                                               order_by_nearness(projection.coordinates, tile_width));
+  tables_ = tables;
+  for (Index part = 0; part < parts(); ++part)
+    tables->append(table_rows(part, projection, words_of_part(part), words_of_part(part), axes.steps));
 }
 
-NearestWords::NearestWords(Codebook codebook, const NearestWords& earlier)
-    : tables_(std::make_shared<Tables>(std::move(codebook), earlier.tables_->axes)) {}
+const Index NearestWords::bytes_of_part = sizeof(TableRows);
+
+Index NearestWords::parts() const { return divide_up(std::ssize(codebook()), most_words_in_part); }
+
+std::span<const Index> NearestWords::words_of_part(Index part) const { return tables_->words_of_part(part); }
+
+void NearestWords::prepare_part(Index part, Descriptors codewords, std::span<std::uint8_t> prepared) const {
+  const TableRows table = table_rows(part, project(tables_->axes, codewords), sequence(std::ssize(codewords)),
+                                     words_of_part(part), tables_->axes.steps);
+  std::memcpy(prepared.data(), &table, sizeof(table));
+}
+
+NearestWords NearestWords::from_parts(Descriptors codewords, std::span<const std::uint8_t> prepared) const {
+  const auto tables = std::make_shared<Tables>(Codebook(codewords.size()), tables_->axes, tables_->order);
+  for (std::size_t place = 0; place < codewords.size(); ++place)
+    tables->codebook[tables->order[place]] = codewords[place];
+  const auto table = std::make_unique<TableRows>();
+  for (Index part = 0; part < parts(); ++part) {
+    std::memcpy(table.get(), &prepared[part * bytes_of_part], sizeof(TableRows));
+    tables->append(*table);
+  }
+  return NearestWords(tables);
+}
 
 const Codebook& NearestWords::codebook() const { return tables_->codebook; }
 

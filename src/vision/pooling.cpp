@@ -6,27 +6,35 @@
 #include "semcortex/vision/sites.hpp"
 
 namespace semcortex::vision {
+namespace {
 
-void pool_concept(const VectorSource& vector_of, Block images, std::span<double> sum,
-                  std::span<double> typicality) {
-  Eigen::Map<Vector> total(sum.data(), std::ssize(sum));
-  VectorF raw(total.size());
-  Vector scaled(total.size());
-  const auto load = [&](Index image) {
-    vector_of(images.first + image, values_of(raw));
-    scaled = raw.cast<double>();
-    if (const double mass = scaled.lpNorm<1>(); mass > 0) scaled *= 1 / mass;
-  };
-  total.setZero();
-  for (Index image = 0; image < images.count; ++image) {
-    load(image);
-    total += scaled;
+double scale_to_unit_mass(const VectorF& vector) {
+  constexpr Index lanes = 8;  // Independent sums, which a single one would wait for.
+  Eigen::Array<double, 1, lanes> sums = Eigen::Array<double, 1, lanes>::Zero();
+  Index at = 0;
+  for (; at + lanes <= vector.size(); at += lanes)
+    sums += vector.segment<lanes>(at).array().abs().cast<double>();
+  const double mass = sums.sum() + vector.tail(vector.size() - at).cast<double>().lpNorm<1>();
+  return mass > 0 ? 1 / mass : 0;
+}
+
+}  // namespace
+
+void pool_concept(const VectorSource& vector_of, Block images, std::span<double> sum) {
+  std::ranges::fill(sum, 0.0);
+  VectorF vector(std::ssize(sum));
+  for (Index image = images.first; image < images.end(); ++image) {
+    vector_of(image, values_of(vector));
+    const double scale = scale_to_unit_mass(vector);
+    for (Index at = 0; at < vector.size(); ++at) sum[at] += scale * vector[at];
   }
-  for (Index image = 0; image < images.count; ++image) {
-    load(image);
-    const double lengths = scaled.norm() * (total - scaled).norm();
-    typicality[image] = lengths > 0 ? scaled.dot(total - scaled) / lengths : not_a_number;
-  }
+}
+
+double typicality_of(const VectorF& vector, std::span<const double> concept_sum) {
+  const Vector scaled = vector.cast<double>() * scale_to_unit_mass(vector);
+  const auto others = Eigen::Map<const Vector>(concept_sum.data(), scaled.size()) - scaled;
+  const double lengths = scaled.norm() * others.norm();
+  return lengths > 0 ? scaled.dot(others) / lengths : not_a_number;
 }
 
 Extremes extremes_of(std::span<const double> typicality) {
@@ -48,15 +56,11 @@ std::vector<Index> most_frequent(const Vector& frequencies, Index count) {
   return order;
 }
 
-Index richest_image(const VectorSource& vector_of, Index length, Block images, std::span<const Index> words) {
-  VectorF counts(length);
-  const auto whole = counts.tail(length / region_count);
-  std::vector<double> shares(images.count);
-  for (Index image = 0; image < images.count; ++image) {
-    vector_of(images.first + image, values_of(counts));
-    for (const Index word : words) shares[image] += whole[word] / whole.sum();
-  }
-  return images.first + extremes_of(shares).most;
+double share_of_words(const VectorF& counts, std::span<const Index> words) {
+  const auto whole = counts.tail(counts.size() / region_count);
+  double share = 0;
+  for (const Index word : words) share += whole[word] / whole.sum();
+  return share;
 }
 
 }  // namespace semcortex::vision

@@ -26,8 +26,15 @@ class NearestWords {
  public:
   explicit NearestWords(Codebook codebook);
 
-  /// For a codebook much like an earlier one, whose principal axes are then reused.
-  NearestWords(Codebook codebook, const NearestWords& earlier);
+  /// A codebook much like this one can reuse its axes and its grouping of words, and so be prepared in parts.
+  [[nodiscard]] Index parts() const;
+  [[nodiscard]] std::span<const Index> words_of_part(Index part) const;
+  static constexpr Index most_words_in_part = 256;
+  static const Index bytes_of_part;
+  void prepare_part(Index part, Descriptors codewords, std::span<std::uint8_t> prepared) const;
+
+  /// From the `codewords` and `prepared` bytes of every part in turn.
+  [[nodiscard]] NearestWords from_parts(Descriptors codewords, std::span<const std::uint8_t> prepared) const;
 
   [[nodiscard]] const Codebook& codebook() const;
 
@@ -36,6 +43,8 @@ class NearestWords {
 
  private:
   struct Tables;
+  explicit NearestWords(std::shared_ptr<const Tables> tables) : tables_(std::move(tables)) {}
+
   std::shared_ptr<const Tables> tables_;
 };
 

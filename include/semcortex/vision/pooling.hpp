@@ -11,10 +11,11 @@ namespace semcortex::vision {
 using VectorSource = std::function<void(Index, std::span<float>)>;
 
 /// Sums the vectors of a concept's pictures, each scaled so that its absolute values add up to 1.
-/// A picture's typicality is the cosine between its vector and the sum of the others, or NaN if either is
-/// zero. It is left out of that sum because a sparse vector would mostly be compared with itself.
-void pool_concept(const VectorSource& vector_of, Block images, std::span<double> sum,
-                  std::span<double> typicality);
+void pool_concept(const VectorSource& vector_of, Block images, std::span<double> sum);
+
+/// The cosine between a picture's vector and the sum of the others of its concept, or NaN if either is zero.
+/// It is left out of that sum because a sparse vector would mostly be compared with itself.
+double typicality_of(const VectorF& vector, std::span<const double> concept_sum);
 
 struct Extremes {
   Index most = 0;
@@ -27,7 +28,7 @@ Extremes extremes_of(std::span<const double> typicality);
 /// The places of the `count` highest frequencies, the first among equals.
 std::vector<Index> most_frequent(const Vector& frequencies, Index count);
 
-/// The picture in which `words` make up the largest share of the whole. Vectors hold `length` counts.
-Index richest_image(const VectorSource& vector_of, Index length, Block images, std::span<const Index> words);
+/// The share of a picture's counts that `words` make up.
+double share_of_words(const VectorF& counts, std::span<const Index> words);
 
 }  // namespace semcortex::vision

@@ -92,7 +92,10 @@ TEST(KMeans, FindsPlantedCentresEvenFromDuplicateStarts) {
   std::vector<std::int32_t> distances(sample.size());
   for (int iteration = 0; iteration < 8; ++iteration) {
     means.match({0, 0, sample.size()}, words, distances);
-    means.update(words, distances, iteration == 7);
+    Codebook moved(2);
+    std::vector<std::uint8_t> prepared(NearestWords::bytes_of_part);
+    means.move(0, {words, distances}, iteration == 7, moved, prepared);
+    means.adopt({words, distances}, moved, prepared);
   }
   EXPECT_THAT(means.nearest().codebook(), testing::UnorderedElementsAre(filled_with(10), filled_with(102)));
 }

@@ -64,9 +64,11 @@ TEST(Sift, ObjectAndContextDivideThePicture) {
 TEST(Pooling, ScalesEachPictureAndLeavesItOutOfItsOwnTypicality) {
   const std::vector<std::vector<float>> vectors{{10, 0}, {1, 1}, {0, 0}, {3, 0}};
   std::vector<double> sum(2);
-  std::vector<double> typicality(4);
   pool_concept([&](Index image, std::span<float> out) { std::ranges::copy(vectors[image], out.begin()); },
-               {0, 0, 4}, sum, typicality);
+               {0, 0, 4}, sum);
+  std::vector<double> typicality(4);
+  for (std::size_t image = 0; image < 4; ++image)
+    typicality[image] = typicality_of(VectorF{{vectors[image][0], vectors[image][1]}}, sum);
   EXPECT_THAT(sum, ElementsAre(2.5, 0.5));
   const auto three_to_one = DoubleNear(3 / std::sqrt(10), 1e-12);
   EXPECT_THAT(typicality,
