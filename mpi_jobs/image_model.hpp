@@ -90,7 +90,7 @@ struct Pooled {
   [[nodiscard]] std::span<const float> greatest_values() const { return images.values<float>("greatest"); }
 
   /// As numbers of images.
-  [[nodiscard]] vision::Extremes extremes(Block images) const;
+  [[nodiscard]] vision::Extremes extremes(Block pictures) const;
 };
 
 inline constexpr Index thumbnail_side = 256;

@@ -180,9 +180,9 @@ Index Collection::named(const std::string& name) const {
   return found - list.images.begin();
 }
 
-vision::Extremes Pooled::extremes(Block images) const {
-  const auto [most, least] = vision::extremes_of(typicality().subspan(images.first, images.count));
-  return {images.first + most, images.first + least};
+vision::Extremes Pooled::extremes(Block pictures) const {
+  const auto [most, least] = vision::extremes_of(typicality().subspan(pictures.first, pictures.count));
+  return {pictures.first + most, pictures.first + least};
 }
 
 Collection survey_images(job::Job& job, const Settings& settings) {

@@ -13,6 +13,7 @@ Json run_record(const Job::State& state) {
                       {"blocks_reused", stage.blocks_reused},
                       {"bytes", stage.bytes},
                       {"tally_bytes", stage.tally_bytes},
+                      {"start_seconds", std::chrono::duration<double>(stage.start - state.start).count()},
                       {"seconds", stage.seconds},
                       {"work_seconds", stage.work.seconds},
                       {"longest_block_seconds", stage.work.longest}});

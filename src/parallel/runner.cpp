@@ -44,7 +44,7 @@ class Runner::StageRun {
     tallies_.total(!pending_.empty());
     runner_.records_.push_back({stage_.name, stage_.block_count(),
                                 stage_.block_count() - std::ssize(pending_), row_bytes_,
-                                tallies_.saved_bytes(), seconds_since(start), work_});
+                                tallies_.saved_bytes(), start, seconds_since(start), work_});
     return stage_.outputs.empty() ? StageRows() : StageRows(rows_.path(), stage_.outputs);
   }
 

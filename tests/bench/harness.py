@@ -14,6 +14,7 @@ from pathlib import Path
 
 import support
 
+PAGES = support.ROOT / "results" / "benchmarks"
 FULL = argparse.ArgumentParser()
 FULL.add_argument("--full", action="store_true", help="run slow peers on the whole workload")
 
@@ -23,6 +24,8 @@ class Timing:
     seconds: float
     cpu_seconds: float
     peak_mb: float  # of the largest process
+    bytes_read: int  # by all the processes, mapped files aside
+    run: dict | None = None  # our own record, from summary.json
 
 
 def is_full():
@@ -35,6 +38,11 @@ def scratch():
         yield Path(folder)
 
 
+def bytes_read_so_far():
+    """Linux adds the counts of children to their parent's as they end."""
+    return int(re.search(r"rchar: (\d+)", Path("/proc/self/io").read_text())[1])
+
+
 def timed(command, cores=1, env=None, repeats=1):
     """The fastest of `repeats` runs of any command, confined to so many cores."""
     allowed = ",".join(map(str, sorted(os.sched_getaffinity(0))[-cores:]))
@@ -42,19 +50,24 @@ def timed(command, cores=1, env=None, repeats=1):
     for _ in range(repeats):
         with tempfile.NamedTemporaryFile("r") as usage:
             wrapper = ["time", "-o", usage.name, "-f", "%U %S %M", "taskset", "-c", allowed]
-            begun = time.perf_counter()
+            read_before, begun = bytes_read_so_far(), time.perf_counter()
             done = subprocess.run([*wrapper, *map(str, command)], env=env, capture_output=True, text=True)
             seconds = time.perf_counter() - begun
             if done.returncode != 0:
                 sys.exit(f"{command} failed:\n{done.stderr}")
             user, system, kilobytes = map(float, usage.read().split())
-        timings.append(Timing(seconds, user + system, kilobytes / 1024))
+        timings.append(Timing(seconds, user + system, kilobytes / 1024, bytes_read_so_far() - read_before))
     return min(timings, key=lambda timing: timing.seconds)
 
 
 def ours(*words, ranks=1, repeats=1, env=None):
     command = support.command(*words, "--force", ranks=ranks)
-    return timed(command, ranks, {**os.environ, **support.LOCAL_MPI, **(env or {})}, repeats)
+    timings = []
+    for _ in range(repeats):
+        timings.append(timed(command, ranks, {**os.environ, **support.LOCAL_MPI, **(env or {})}))
+        if "--out" in command and (out := Path(command[command.index("--out") + 1], "summary.json")).exists():
+            timings[-1].run = support.summary(out.parent).get("run")
+    return min(timings, key=lambda timing: timing.seconds)
 
 
 def peer(script, *words, cores=1, repeats=1, python=sys.executable):
@@ -63,6 +76,13 @@ def peer(script, *words, cores=1, repeats=1, python=sys.executable):
     env |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], str(cores))
     env |= support.LOCAL_MPI | {"PYTHONPATH": str(support.ROOT / "tests")}
     return timed([python, script, *words], cores, env, repeats)
+
+
+def machine():
+    cpu = Path("/proc/cpuinfo").read_text()
+    model = re.search(r"model name\s*: (.*)", cpu)
+    vectors = "AVX-512" if "avx512f" in cpu else "AVX2" if "avx2" in cpu else "no AVX2"
+    return f"{model[1] if model else 'unknown CPU'} ({vectors}), {os.cpu_count()} cores"
 
 
 class Record:
@@ -85,12 +105,8 @@ class Record:
         print(self.figures[-1], flush=True)
 
     def save(self):
-        cpu = Path("/proc/cpuinfo").read_text()
-        model = re.search(r"model name\s*: (.*)", cpu)
-        vectors = "AVX-512" if "avx512f" in cpu else "AVX2" if "avx2" in cpu else "no AVX2"
-        machine = f"{model[1] if model else 'unknown CPU'} ({vectors}), {os.cpu_count()} cores"
         lines = [f"# {self.name}", "", self.method, ""]
-        lines += [f"Measured by `./quickstart bench {self.name}` on {datetime.date.today()}: {machine}."]
+        lines += [f"Measured by `./quickstart bench {self.name}` on {datetime.date.today()}: {machine()}."]
         if self.ratios:
             lines += [
                 "",
@@ -100,6 +116,4 @@ class Record:
             lines += self.ratios
         if self.figures:
             lines += ["", "| measure | value |", "|---|---|", *self.figures]
-        folder = support.ROOT / "results" / "benchmarks"
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / f"{self.name}.md").write_text("\n".join(lines) + "\n")
+        (PAGES / f"{self.name}.md").write_text("\n".join(lines) + "\n")

@@ -13,6 +13,7 @@ struct StageRecord {
   Index blocks_reused = 0;
   Index bytes = 0;  ///< of its checkpoint
   Index tally_bytes = 0;
+  Clock::time_point start;
   double seconds = 0;
   Effort work;  ///< of all the ranks; known to the master alone
 };

@@ -1,0 +1,77 @@
+"""The master's rate, and projections for the jobs that are too long to run at their real size."""
+
+import dataclasses
+
+import harness
+import numpy as np
+import projection
+from bench_image_model import photograph, save_photographs
+
+import support
+
+IMAGES, CONCEPTS, ITERATIONS, PHOTOGRAPHS = 17_765, 51, 10, 12
+
+
+def on_one_and_two(*words):
+    return [harness.ours(*words, ranks=ranks) for ranks in (1, 2)]
+
+
+def grown(step, factor, **changes):
+    """The same stage with `factor` times the items."""
+    sizes = {name: getattr(step, name) * factor for name in ("work", "blocks", "row_bytes")}
+    return dataclasses.replace(step, **sizes | changes)
+
+
+def save_crops(folder, side=32):
+    """As many files as the paper has, each with just the descriptors that the training sample takes."""
+    sources, random = [photograph(number) for number in range(24)], np.random.default_rng(0)
+    for number in range(IMAGES):
+        left, top = random.integers(0, 375 - side, 2)
+        concept = folder / f"concept{number % CONCEPTS}"
+        concept.mkdir(parents=True, exist_ok=True)
+        sources[number % 24].crop((left, top, left + side, top + side)).save(concept / f"{number}.jpg")
+    return folder
+
+
+def image_model(work):
+    """Tiny crops give the serial parts and the training at full size, and a few photographs the rest."""
+    words = ["image-model", "--images", save_crops(work / "crops")]
+    steps = projection.steps_of(harness.ours(*words, "--iterations", 2, "--out", work / "trained"))
+    for iteration in range(3, ITERATIONS + 1):
+        steps |= {f"{name}-{iteration}": steps[f"{name}-2"] for name in ("k-means", "codewords")}
+
+    few = ["image-model", "--images", save_photographs(work / "few", range(PHOTOGRAPHS))]
+    few += ["--out", work / "out"]
+    real = projection.steps_of(harness.ours(*few, "--codebook", work / "trained" / "codebook.npy"))
+    sample = ["--codebook-size", 10, "--training-descriptors", 56 * PHOTOGRAPHS, "--codebook-only"]
+    real["sample"] = projection.steps_of(harness.ours(*few, *sample))["sample"]
+    factor = IMAGES / PHOTOGRAPHS
+    steps["words"] = grown(real["words"], factor, serial=steps["words"].serial)
+    for name, growth in [("sample", factor), ("concepts", factor), ("typicality", factor), ("views", 25.5)]:
+        extra = real[name].work * growth
+        steps[name].work += extra
+        steps[name].longest += extra / steps[name].blocks
+
+    one, two = on_one_and_two(*words, "--codebook-size", 10, "--codebook-only", "--out", work / "out")
+    workload = f"{IMAGES:,} photographs of 500 x 375, 25,000 codewords, with training; scaled"
+    projection.record("image-model", workload, one, two, steps)
+    return steps
+
+
+def main():
+    record = harness.Record(
+        "scaling",
+        """One worker asks for empty blocks, one at a time, over shared memory. The projections that use this
+        rate are in [projection](projection.md).""",
+    )
+    rate = 1 / projection.seconds_a_block()
+    verdict = "met" if rate >= 20_000 else "NOT MET"
+    record.figure("Empty blocks that the master serves in a second", f"{rate:,.0f}; goal 20,000, {verdict}")
+    with harness.scratch() as work:
+        for name, step in image_model(work).items():
+            print(name, step, step.seconds_on(1024))
+    record.save()
+
+
+if __name__ == "__main__":
+    main()
