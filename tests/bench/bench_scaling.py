@@ -7,8 +7,6 @@ import numpy as np
 import projection
 from bench_image_model import photograph, save_photographs
 
-import support
-
 IMAGES, CONCEPTS, ITERATIONS, PHOTOGRAPHS = 17_765, 51, 10, 12
 
 
