@@ -50,12 +50,45 @@ brain::Mesh parse_freesurfer_surface(std::string_view bytes) {
   return mesh;
 }
 
+/// A patch lists vertices, counted from 1 and negative on its rim, with their new places.
+brain::Mesh parse_freesurfer_patch(std::string_view bytes, const brain::Mesh& whole) {
+  if (whole.vertex_count() == 0)
+    throw InputError(
+        "is a patch, which has no triangles\nGive the surface that it was cut from as --surface.");
+  brain::Mesh patch{MatrixF::Zero(whole.vertex_count(), 3), {}};
+  std::vector<bool> kept(whole.vertex_count());
+  for (Index left = take_big_endian<std::int32_t>(bytes, 1, 2)(0, 1); left > 0; --left) {
+    const Index vertex = std::abs(Index{take_big_endian<std::int32_t>(bytes, 1, 1)(0, 0)}) - 1;
+    if (vertex < 0 || vertex >= whole.vertex_count())
+      throw InputError("names vertex {}, but its --surface has {}", vertex, whole.vertex_count());
+    patch.vertices.row(vertex) = take_big_endian<float>(bytes, 1, 3);
+    kept[vertex] = true;
+  }
+  std::vector<Index> triangles = sequence(whole.triangles.rows());
+  std::erase_if(triangles, [&](Index at) {
+    return !std::ranges::all_of(row_of(whole.triangles, at), [&](Index vertex) { return kept[vertex]; });
+  });
+  patch.triangles = whole.triangles(triangles, Eigen::all);
+  brain::check_mesh(patch);
+  return patch;
+}
+
 }  // namespace
 
 brain::Mesh read_surface(const Path& path) {
   if (extension_of(path) == ".gii") return read_gifti_surface(path);
   const std::string bytes = read_file(path);
   return in_context(path.string(), [&] { return parse_freesurfer_surface(bytes); });
+}
+
+brain::Mesh read_surface_or_patch(const Path& path, const brain::Mesh& whole) {
+  if (const std::string bytes = read_file(path); bytes.starts_with("\xff\xff\xff\xff"))
+    return in_context(path.string(), [&] { return parse_freesurfer_patch(bytes, whole); });
+  brain::Mesh mesh = read_surface(path);
+  if (whole.vertex_count() > 0 && mesh.vertex_count() != whole.vertex_count())
+    throw InputError("{}: has {} vertices, but its --surface has {}", path.string(), mesh.vertex_count(),
+                     whole.vertex_count());
+  return mesh;
 }
 
 }  // namespace semcortex::io
