@@ -1,5 +1,6 @@
 #include "semcortex/encoding/banded.hpp"
 #include "semcortex/job/command.hpp"
+#include "semcortex/mapping/charts.hpp"
 #include "semcortex/voxelwise/publishing.hpp"
 
 namespace semcortex::encode_job {
@@ -75,6 +76,7 @@ class Encode final : public job::Command {
         .at_least(1)
         .at_most(1e6);
     options.analysis("no-weights", no_weights_, "Leave the weights out of the result.");
+    figures_.define(options);
     options.preset("huth2012", {{"tr", "2.0045"},
                                 {"delays", "2,3,4"},
                                 {"detrend-seconds", "120"},
@@ -85,6 +87,7 @@ class Encode final : public job::Command {
   void run(job::Job& job) override {
     const voxelwise::Experiment experiment = open(job);
     const voxelwise::FitSettings settings = fit_settings(std::ssize(experiment.spaces));
+    const mapping::FigureData figure_data(figures_, experiment, job);
     declare(job, experiment);
     if (!job.begin(voxelwise::needs_of_fit(experiment, settings))) return;
 
@@ -95,11 +98,15 @@ class Encode final : public job::Command {
                                      experiment.training.runs,
                                      experiment.voxels(),
                                      [&](std::span<const Index> voxels) { return responses.read(voxels); }};
-    const parallel::StageRows fits = voxelwise::fit_voxels(job, problem, settings);
+    const voxelwise::Fits fits = voxelwise::fit_voxels(job, problem, settings);
     const auto nested_r =
         nested_ ? std::optional(voxelwise::nested_cv_r(job, problem, settings)) : std::nullopt;
-    job.publish([&](job::Result& result) { voxelwise::publish_fit(result, experiment, settings, nested_r); },
-                &fits);
+    job.publish(
+        [&](job::Result& result) {
+          voxelwise::publish_fit(result, experiment, settings, fits.grid, nested_r);
+          figure_data.store(result);
+        },
+        &fits.rows);
   }
 
  private:
@@ -124,6 +131,7 @@ class Encode final : public job::Command {
   }
 
   voxelwise::InputSettings inputs_;
+  mapping::FigureSettings figures_;
   std::optional<std::string> penalties_;
   PenaltyPer penalty_per_ = PenaltyPer::voxel;
   encoding::Score score_ = encoding::Score::mse;

@@ -40,7 +40,11 @@ class SemanticSpace final : public job::Command {
     options.analysis("wordnet", settings_.wordnet, "WordNet's database, if not the system's.")
         .shown_as("DIR");
     options.analysis("mapper", settings_.mappers,
-                     "Shortclips mappers files, one for each encoding, whose regions are reported.");
+                     "Shortclips mappers files, one for each encoding, for its regions and flat map.");
+    settings_.chart.define_surfaces(options);
+    options.analysis(
+        "mask", settings_.chart.places.mask,
+        "For the report: a NIfTI mask whose voxels, first index fastest, are the columns of the responses.");
     options.analysis("region-mask", settings_.region_masks,
                      "A region to report; {subject} stands for an encoding's folder name.");
     options.analysis("voxel", settings_.voxels, "A voxel, from 0, whose category responses are reported.")

@@ -64,8 +64,13 @@ FoldScores Model::scores(ConstMatrixRefF responses) const {
 }
 
 Model::Fit Model::fit(ConstMatrixRefF responses, Score score) const {
-  return fit_choosing(responses,
-                      [&](const FoldScores& scores) { return best_rows(scores_by(score, scores)); });
+  MatrixF curves;
+  Fit fitted = fit_choosing(responses, [&](const FoldScores& scores) {
+    curves = scores_by(score, scores).transpose().cast<float>();
+    return best_rows(scores_by(score, scores));
+  });
+  fitted.scores = std::move(curves);
+  return fitted;
 }
 
 Model::Fit Model::fit_with(ConstMatrixRefF responses, const Vector& penalty) const {

@@ -3,22 +3,11 @@
 #include "semcortex/inputs/masks.hpp"
 #include "semcortex/io/mapper.hpp"
 #include "semcortex/io/surface.hpp"
-#include "semcortex/voxelwise/layout.hpp"
 
 namespace semcortex::mapping {
 namespace {
 
 using Kind = voxelwise::Layout::Kind;
-
-voxelwise::Layout placed_layout(const GeometrySettings& settings, const Subject& subject) {
-  voxelwise::Layout layout = voxelwise::Layout::stored_in(subject.result().hdf5);
-  if (!settings.mask) return layout;
-  const brain::Mask mask = inputs::read_mask(*settings.mask);
-  if (mask.size() != subject.voxels())
-    throw InputError("{}: has {} voxels, but {} has {}", settings.mask->string(), mask.size(),
-                     subject.folder().string(), subject.voxels());
-  return layout.kind == Kind::matrix ? voxelwise::Layout{Kind::volume, mask} : layout;
-}
 
 std::vector<Index> vertices_in_volume(const brain::Mesh& mesh, const brain::Mask& mask, const io::Path& file,
                                       job::Job& job) {
@@ -44,6 +33,24 @@ Geometry surface_geometry(const GeometrySettings& settings, const voxelwise::Lay
   std::vector<brain::Mesh> meshes;
   for (const io::Path& file : settings.surfaces) meshes.push_back(io::read_surface(file));
   const brain::Mesh mesh = brain::joined(meshes);
+  return {"surface",
+          {layout.voxels(), brain::mesh_edges(mesh), voxels_of_surface(settings, mesh, layout, job)}};
+}
+
+}  // namespace
+
+voxelwise::Layout placed_layout(const GeometrySettings& settings, voxelwise::Layout layout) {
+  if (!settings.mask) return layout;
+  if (settings.mapper) throw InputError("--mask and --mapper both place the voxels; give one");
+  const brain::Mask mask = inputs::read_mask(*settings.mask);
+  if (mask.size() != layout.voxels())
+    throw InputError("{}: has {} voxels, but the encoding has {}", settings.mask->string(), mask.size(),
+                     layout.voxels());
+  return layout.kind == Kind::matrix ? voxelwise::Layout{Kind::volume, mask} : layout;
+}
+
+std::vector<Index> voxels_of_surface(const GeometrySettings& settings, const brain::Mesh& mesh,
+                                     const voxelwise::Layout& layout, job::Job& job) {
   std::vector<Index> voxels;
   if (settings.mapper)
     voxels = io::Mapper(*settings.mapper, layout.voxels()).voxels_of_fsaverage();
@@ -57,10 +64,8 @@ Geometry surface_geometry(const GeometrySettings& settings, const voxelwise::Lay
         "vertices, place them with --mask or --mapper.",
         settings.surfaces[0].string(), mesh.vertex_count(), settings.mapper ? "mapper" : "encoding",
         voxels.size());
-  return {"surface", {layout.voxels(), brain::mesh_edges(mesh), voxels}};
+  return voxels;
 }
-
-}  // namespace
 
 void GeometrySettings::define(cli::Options& options) {
   options.analysis("surface", surfaces, "GIFTI or FreeSurfer surfaces, left hemisphere first.");
@@ -71,9 +76,8 @@ void GeometrySettings::define(cli::Options& options) {
 }
 
 Geometry read_geometry(const GeometrySettings& settings, const Subject& subject, job::Job& job) {
-  if (settings.mask && settings.mapper)
-    throw InputError("--mask and --mapper both place the voxels; give one");
-  const voxelwise::Layout layout = placed_layout(settings, subject);
+  const voxelwise::Layout layout =
+      placed_layout(settings, voxelwise::Layout::stored_in(subject.result().hdf5));
   if (!settings.surfaces.empty()) return surface_geometry(settings, layout, job);
   if (settings.mapper) {
     const io::Mapper::FlatMap map = io::Mapper(*settings.mapper, layout.voxels()).flat_map();

@@ -1,7 +1,5 @@
 #include "mapping/hypotheses.hpp"
 
-#include <fnmatch.h>
-
 #include "semcortex/io/table.hpp"
 #include "semcortex/io/wordnet.hpp"
 #include "semcortex/job/command.hpp"
@@ -10,7 +8,7 @@
 namespace semcortex::mapping {
 namespace {
 
-bool looks_like_synset(const std::string& name) { return fnmatch("?*.[nvasr].[0-9]*", name.c_str(), 0) == 0; }
+using semantic::looks_like_synset;
 
 features::Hierarchy wordnet_for(const SpaceSettings& settings, const Group& group, job::Job& job) {
   const io::Path folder = io::wordnet_folder(settings.wordnet);

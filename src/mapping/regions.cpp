@@ -59,6 +59,7 @@ Regions::Regions(const SpaceSettings& settings, const Group& group, job::Job& jo
     for (const auto& [name, pattern] : settings.region_masks) {
       const io::Path path = inputs::path_for_subject(pattern, member.name);
       add(member, name, voxels_in_mask(path, member.experiment.layout));
+      regions_.back().is_mask = true;
       job.input(path);
     }
   }
@@ -108,6 +109,11 @@ void Regions::publish(job::Result& result, const semantic::Categories& categorie
   publish_prediction(result);
   if (std::ssize(regions_) > group_->size()) publish_responses(result, categories);
   if (!baselines_.empty()) publish_comparison(result);
+}
+
+void Regions::outline(const Member& member, brain::Chart& chart) const {
+  for (const Region& region : regions_)
+    if (region.member == &member && region.is_mask) chart.add_region(region.name, region.voxels);
 }
 
 void Regions::publish_prediction(job::Result& result) const {

@@ -14,11 +14,15 @@ class Regions {
   void add_mean_weights(Tasks& tasks);
   void publish(job::Result& result, const semantic::Categories& categories) const;
 
+  /// Adds the subject's regions that came from masks.
+  void outline(const Member& member, brain::Chart& chart) const;
+
  private:
   struct Region {
     const Member* member;
     std::string name;
     std::vector<Index> voxels;  ///< The fitted ones, in order.
+    bool is_mask = false;
     Tasks::Answer mean_weights = {};
   };
 

@@ -158,6 +158,9 @@ class SpacePublisher {
     const MatrixF colours = semantic::colours_of(coordinates);
     write_labelled(file_, path_of(member, "coordinates"), coordinates, "voxel, component");
     write_labelled(file_, path_of(member, "colours"), colours, "voxel, red green blue");
+    for (const char* name : {"r", "p", "q"})
+      if (const io::Hdf5File& encoding = member.subject.result().hdf5; encoding.has(name))
+        file_.copy(encoding, name, path_of(member, name));
     const voxelwise::Layout& layout = member.experiment.layout;
     if (layout.kind == voxelwise::Layout::Kind::matrix) return;
     layout.write_maps(result_.file(member.name + "_coordinates" + layout.map_extension()),

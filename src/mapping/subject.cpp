@@ -20,6 +20,25 @@ Vector stored_penalties(const io::Hdf5File& file) {
 
 }  // namespace
 
+MatrixF mean_weights(const io::Hdf5File& file, std::span<const Index> voxels) {
+  constexpr Index longest_read = 32;
+  const Shape shape = file.shape("weights");
+  const Index delays = shape.size() == 3 ? shape[1] : 1;
+  MatrixF means = MatrixF::Zero(std::ssize(voxels), shape.back());
+  MatrixF stored(longest_read * delays, shape.back());
+  for (Index first = 0, count = 0; first < means.rows(); first += count) {
+    count = 1;
+    while (count < std::min(longest_read, means.rows() - first) &&
+           voxels[first + count] == voxels[first] + count)
+      ++count;
+    file.read("weights", io::Slab::rows(shape, voxels[first], count),
+              values_of(stored.topRows(count * delays)));
+    for (Index row = 0; row < count * delays; ++row)
+      means.row(first + row / delays) += stored.row(row) * (1 / static_cast<float>(delays));
+  }
+  return means;
+}
+
 Subject::Subject(const io::Path& folder, job::Job& job)
     : folder_(folder),
       result_(folder, "encode"),
@@ -34,24 +53,6 @@ std::vector<Index> Subject::predicted_voxels(double level) const {
   std::vector<Index> chosen = sequence(voxels());
   std::erase_if(chosen, [&](Index voxel) { return !(std::isfinite(penalties_[voxel]) && p[voxel] < level); });
   return chosen;
-}
-
-MatrixF Subject::weights(std::span<const Index> voxels) const {
-  constexpr Index longest_read = 32;
-  const Shape shape = result_.hdf5.shape("weights");
-  MatrixF means = MatrixF::Zero(std::ssize(voxels), shape[2]);
-  MatrixF stored(longest_read * shape[1], shape[2]);
-  for (Index first = 0, count = 0; first < means.rows(); first += count) {
-    count = 1;
-    while (count < std::min(longest_read, means.rows() - first) &&
-           voxels[first + count] == voxels[first] + count)
-      ++count;
-    result_.hdf5.read("weights", io::Slab::rows(shape, voxels[first], count),
-                      values_of(stored.topRows(count * shape[1])));
-    for (Index row = 0; row < count * shape[1]; ++row)
-      means.row(first + row / shape[1]) += stored.row(row) * (1 / static_cast<float>(shape[1]));
-  }
-  return means;
 }
 
 std::string Subject::identity() const {

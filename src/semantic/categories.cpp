@@ -1,5 +1,7 @@
 #include "semcortex/semantic/categories.hpp"
 
+#include <fnmatch.h>
+
 #include <cmath>
 #include <map>
 
@@ -21,6 +23,17 @@ bool labels_entail(const std::vector<std::vector<Index>>& ancestors, ConstMatrix
 }
 
 }  // namespace
+
+bool looks_like_synset(const std::string& name) { return fnmatch("?*.[nvasr].[0-9]*", name.c_str(), 0) == 0; }
+
+Categories::Categories(Index features, const MatrixOf<Index>& links, bool adds_ancestors)
+    : category_of_feature_(sequence(features)),
+      compared_(sequence(features)),
+      adds_ancestors_(adds_ancestors) {
+  for (Index feature = 0; feature < features; ++feature) hierarchy_.add(std::to_string(feature));
+  for (const auto& link : links.rowwise()) hierarchy_.link(link[0], link[1]);
+  for (Index feature = 0; feature < features; ++feature) ancestors_.push_back(hierarchy_.ancestors(feature));
+}
 
 Categories::Categories(features::Hierarchy hierarchy, std::span<const std::string> names,
                        ConstMatrixRef stimuli)
@@ -56,8 +69,13 @@ MatrixOf<Index> Categories::links() const {
 MatrixF Categories::responses(ConstMatrixRefF weights) const {
   MatrixF sums = weights;
   if (!adds_ancestors_) return sums;
-  for (Index feature = 0; feature < weights.cols(); ++feature)
-    for (const Index ancestor : ancestors_[feature]) sums.col(feature) += weights.col(ancestor);
+  for (Index first = 0; first < weights.rows(); first += 16) {
+    const Eigen::MatrixXf by_column = weights.middleRows(first, std::min<Index>(16, weights.rows() - first));
+    Eigen::MatrixXf added = by_column;
+    for (Index feature = 0; feature < weights.cols(); ++feature)
+      for (const Index ancestor : ancestors_[feature]) added.col(feature) += by_column.col(ancestor);
+    sums.middleRows(first, added.rows()) = added;
+  }
   return sums;
 }
 
@@ -83,10 +101,14 @@ MatrixF Categories::explained_by(const Matrix& dimensions, ConstMatrixRefF compo
   return r.cwiseAbs2().cast<float>();
 }
 
+float saturation_of(const VectorF& coordinates) {
+  return static_cast<float>(quantile(coordinates.cwiseAbs().cast<double>(), 0.99));
+}
+
 MatrixF colours_of(ConstMatrixRefF coordinates) {
   MatrixF colours = MatrixF::Constant(coordinates.rows(), 3, 0.5F);
   for (Index axis = 1; axis < std::min<Index>(4, coordinates.cols()); ++axis) {
-    const auto full = static_cast<float>(quantile(coordinates.col(axis).cwiseAbs().cast<double>(), 0.99));
+    const float full = saturation_of(coordinates.col(axis));
     if (full > 0)
       colours.col(axis - 1) = coordinates.col(axis).unaryExpr(
           [full](float value) { return 0.5F + 0.5F * std::clamp(value / full, -1.0F, 1.0F); });

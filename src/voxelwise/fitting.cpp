@@ -69,6 +69,20 @@ class Fitter {
     return gather(parts);
   }
 
+  /// A stage, as only a rank that has fitted voxels knows the default grid without further work.
+  std::vector<double> grid() {
+    if (!settings_.penalties.empty() || !settings_.has_curves()) return settings_.penalties;
+    const parallel::StageRows rows =
+        job_.run({.name = stage_name("grid", 0),
+                  .unit = "grids",
+                  .items = 1,
+                  .outputs = {parallel::row_per_item<double>("grid", {settings_.penalty_count()})},
+                  .compute = [&](Block, parallel::BlockRows& out) {
+                    std::ranges::copy(validating_model_of(0).penalties(), out.values<double>("grid").begin());
+                  }});
+    return {rows.values<double>("grid").begin(), rows.values<double>("grid").end()};
+  }
+
  private:
   struct Part {
     std::vector<Index> voxels;
@@ -134,6 +148,7 @@ class Fitter {
     const parallel::StageRows rows = job_.run(scoring);
     choices_->consider(candidate, row_of(rows.matrix<double>("penalties"), 0), rows.matrix<double>("score"),
                        rows.matrix<double>("r"), settings_.shared_penalty);
+    if (settings_.has_curves()) curves_ = rows.matrix<double>("score").cast<float>();
   }
 
   void score_block(Index candidate, Block block, parallel::BlockRows& rows) {
@@ -176,8 +191,10 @@ class Fitter {
       fitted.cv_r[column] = static_cast<float>(choice.r);
     }
     if (encoding::Model::splits_predictions(problem_.design))
-      return validating_model_of(candidate).fit_with(train, fitted.penalty);
-    fitted.weights = model_of(candidate).weights(train, values_of(fitted.penalty));
+      fitted = validating_model_of(candidate).fit_with(train, fitted.penalty);
+    else
+      fitted.weights = model_of(candidate).weights(train, values_of(fitted.penalty));
+    if (settings_.has_curves()) fitted.scores = curves_(voxels, Eigen::all)(usable, Eigen::all);
     return fitted;
   }
 
@@ -217,6 +234,7 @@ class Fitter {
   Matrix candidates_;
   VoxelFits fits_;
   std::optional<encoding::BestChoices> choices_;
+  MatrixF curves_;
   std::map<std::string, io::Path> prepared_;
   std::optional<encoding::Model> model_;
   Index modelled_candidate_ = 0;
@@ -240,8 +258,9 @@ Problem without_fold(const Problem& problem, const encoding::Runs& folds, const 
 
 }  // namespace
 
-parallel::StageRows fit_voxels(job::Job& job, const Problem& problem, const FitSettings& settings) {
-  return Fitter(job, problem, settings).run();
+Fits fit_voxels(job::Job& job, const Problem& problem, const FitSettings& settings) {
+  Fitter fitter(job, problem, settings);
+  return {fitter.run(), fitter.grid()};
 }
 
 VectorF nested_cv_r(job::Job& job, const Problem& problem, FitSettings settings) {
@@ -249,10 +268,11 @@ VectorF nested_cv_r(job::Job& job, const Problem& problem, FitSettings settings)
   settings.folds = 0;
   settings.shuffles = 0;
   settings.keep_weights = false;
+  settings.keep_scores = false;
   std::vector<VectorF> fold_r;
   VectorF missing;
   for (const Block& fold : folds) {
-    const parallel::StageRows rows = fit_voxels(job, without_fold(problem, folds, fold), settings);
+    const parallel::StageRows rows = fit_voxels(job, without_fold(problem, folds, fold), settings).rows;
     fold_r.emplace_back(rows.matrix<float>("r"));
     missing = 0 * rows.matrix<float>("cv_r");
   }

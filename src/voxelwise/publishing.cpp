@@ -28,10 +28,10 @@ class Publisher {
   Publisher(job::Result& result, const Experiment& experiment, const FitSettings& settings)
       : result_(result), file_(result.hdf5()), experiment_(experiment), settings_(settings) {}
 
-  void publish(const std::optional<VectorF>& nested_r) {
+  void publish(const std::vector<double>& grid, const std::optional<VectorF>& nested_r) {
     store_experiment(experiment_, file_);
     file_.write("fold_onsets", encoding::first_rows_of(settings_.folds_of(experiment_.training.runs)));
-    if (!settings_.penalties.empty()) file_.write("penalties", settings_.penalties);
+    if (!grid.empty()) file_.write("penalties", grid);
     if (nested_r) file_.write("cv_r_nested", *nested_r);
     if (file_.has("p")) file_.write("q", VectorF(stats::fdr_q(values_of(column("p"))).cast<float>()));
     label_and_map();
@@ -53,6 +53,7 @@ class Publisher {
     }
     for (const auto& [name, axes] : {std::pair{"weights", "voxel, delay, feature"},
                                      {"nuisance_weights", "voxel, delay, nuisance feature"},
+                                     {"penalty_scores", "voxel, penalty"},
                                      {"space_penalty", "voxel, space"},
                                      {"space_r2", "voxel, modelled space"},
                                      {"space_share", "voxel, modelled space"}})
@@ -66,6 +67,7 @@ class Publisher {
     result_.summary().update({{"voxels", experiment_.voxels()},
                               {"fitted_voxels", fitted},
                               {"excluded_voxels", excluded},
+                              {"confounds_removed", !experiment_.training.confounds.empty()},
                               {"delays", experiment_.delays}});
     if (excluded > 0)
       result_.finding(fmt::format("{} of {} voxels are constant or not finite in some run, and are NaN.",
@@ -111,14 +113,9 @@ class Publisher {
                     mean_of_known(r), largest_known(r), significant, r.isFinite().count()));
   }
 
-  [[nodiscard]] Flags well_predicted() const {
-    if (file_.has("q")) return column("q") < 0.05;
-    return column("cv_r") > std::max(0.1, 3 / std::sqrt(static_cast<double>(experiment_.samples())));
-  }
-
   void describe_penalties() {
     const Values penalty = column("penalty");
-    const Flags good = well_predicted();
+    const Flags good = well_predicted(file_, experiment_.samples());
     result_.summary().update(
         {{"median_penalty", median_of_known(penalty)}, {"well_predicted_voxels", good.count()}});
     if (settings_.penalties.size() < 2) return;
@@ -137,7 +134,7 @@ class Publisher {
   void describe_spaces() {
     const Matrix split = file_.read_matrix("space_r2");
     const Matrix share = file_.read_matrix("space_share");
-    const Flags good = well_predicted();
+    const Flags good = well_predicted(file_, experiment_.samples());
     const double whole = mean_of_known(good.select(split.rowwise().sum().array(), not_a_number));
     std::vector<std::string> names;
     for (const encoding::FeatureSpace& space : experiment_.spaces) {
@@ -162,9 +159,14 @@ class Publisher {
 
 }  // namespace
 
+Eigen::ArrayX<bool> well_predicted(const io::Hdf5File& file, Index samples) {
+  if (file.has("q")) return Values(file.read_matrix("q")) < 0.05;
+  return Values(file.read_matrix("cv_r")) > std::max(0.1, 3 / std::sqrt(static_cast<double>(samples)));
+}
+
 void publish_fit(job::Result& result, const Experiment& experiment, const FitSettings& settings,
-                 const std::optional<VectorF>& nested_r) {
-  Publisher(result, experiment, settings).publish(nested_r);
+                 const std::vector<double>& grid, const std::optional<VectorF>& nested_r) {
+  Publisher(result, experiment, settings).publish(grid, nested_r);
 }
 
 }  // namespace semcortex::voxelwise

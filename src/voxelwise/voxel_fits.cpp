@@ -61,6 +61,7 @@ std::vector<parallel::Output> VoxelFits::outputs() const {
   add(settings_->keep_weights, {"weights"}, {delays_, design_->modelled_columns / delays_});
   add(settings_->keep_weights && design_->nuisance_columns() > 0, {"nuisance_weights"},
       {delays_, design_->nuisance_columns() / delays_});
+  add(settings_->has_curves(), {"penalty_scores"}, {settings_->penalty_count()});
   add(predictor_.has_value(), {"r"});
   add(shuffles_.has_value(), {"p", "r_ceiling", "r_corrected"});
   add(has_several_spaces(), {"space_r2", "space_share"}, {std::ssize(design_->modelled_spaces)});
@@ -77,6 +78,7 @@ void VoxelFits::fill(parallel::BlockRows& rows, std::span<const Index> usable,
   const UsableRows out(rows, usable);
   out.put("penalty", fit.penalty);
   out.put("cv_r", fit.cv_r);
+  if (settings_->has_curves()) out.put("penalty_scores", fit.scores);
   if (settings_->keep_weights) out.put("weights", fit.weights.leftCols(design_->modelled_columns));
   if (settings_->keep_weights && design_->nuisance_columns() > 0)
     out.put("nuisance_weights",

@@ -40,8 +40,9 @@ class Model {
   struct Fit {
     MatrixF weights;  ///< Voxels x columns of the design.
     Vector penalty;
-    VectorF cv_r;      ///< Without the nuisance features' part of the prediction.
-    MatrixF cv_split;  ///< Voxels x modelled spaces: see `split_r_squared`.
+    VectorF cv_r;         ///< Without the nuisance features' part of the prediction.
+    MatrixF cv_split;     ///< Voxels x modelled spaces: see `split_r_squared`.
+    MatrixF scores = {};  ///< Voxels x penalties: those by which `fit` chose.
   };
 
   /// Gives each voxel its best penalty, the smallest among equals.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "semcortex/job/job.hpp"
+#include "semcortex/mapping/charts.hpp"
 
 namespace semcortex::mapping {
 
@@ -22,6 +22,7 @@ struct SpaceSettings {
   std::vector<cli::Named<io::Path>> region_masks;
   std::vector<cli::Named<Index>> voxels;
   std::vector<io::Path> baselines;
+  ChartFiles chart;  ///< Its paths may hold {subject}, and its mapper is one of `mappers`.
 };
 
 /// Checks the inputs, runs the stages and publishes.

@@ -4,6 +4,10 @@
 
 namespace semcortex::mapping {
 
+/// Voxels x features: rows of a result's /weights, averaged over the delays if it has any. `voxels` must
+/// ascend.
+MatrixF mean_weights(const io::Hdf5File& file, std::span<const Index> voxels);
+
 /// One subject's result of `encode`.
 class Subject {
  public:
@@ -27,8 +31,9 @@ class Subject {
   /// The fitted voxels whose held-out p is below `level`; all of them for a level of 1.
   [[nodiscard]] std::vector<Index> predicted_voxels(double level) const;
 
-  /// Voxels x features, averaged over the delays. `voxels` must ascend.
-  [[nodiscard]] MatrixF weights(std::span<const Index> voxels) const;
+  [[nodiscard]] MatrixF weights(std::span<const Index> voxels) const {
+    return mean_weights(result_.hdf5, voxels);
+  }
 
   /// The same for every encoding of the same responses, wherever it is kept and whatever its features.
   [[nodiscard]] std::string identity() const;

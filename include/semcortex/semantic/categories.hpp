@@ -4,6 +4,9 @@
 
 namespace semcortex::semantic {
 
+/// Such as wolf.n.01.
+bool looks_like_synset(const std::string& name);
+
 /// Gives a value to a category of the hierarchy and to everything below it.
 struct Rule {
   Index category;
@@ -16,6 +19,9 @@ class Categories {
   /// A name that `hierarchy` lacks becomes a category without links. `stimuli` (samples x features) show
   /// whether a label brought its ancestors with it; if not, a category's response is its weight alone.
   Categories(features::Hierarchy hierarchy, std::span<const std::string> names, ConstMatrixRef stimuli);
+
+  /// From the `links` and `adds_ancestors` of another.
+  Categories(Index features, const MatrixOf<Index>& links, bool adds_ancestors);
 
   [[nodiscard]] const features::Hierarchy& hierarchy() const { return hierarchy_; }
   [[nodiscard]] bool adds_ancestors() const { return adds_ancestors_; }
@@ -41,8 +47,10 @@ class Categories {
   bool adds_ancestors_ = false;
 };
 
+/// The size of coordinate at which a channel of `colours_of` is saturated: the 99th percentile.
+float saturation_of(const VectorF& coordinates);
+
 /// Points x 3, from 0 to 1: red, green and blue show the second to fourth coordinates, and zero is grey.
-/// A channel is saturated at the 99th percentile of its size.
 MatrixF colours_of(ConstMatrixRefF coordinates);
 
 }  // namespace semcortex::semantic

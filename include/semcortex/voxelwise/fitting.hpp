@@ -13,11 +13,14 @@ struct FitSettings {
   Index folds = 0;            ///< 0 for one a run.
   Index shuffles = 0;         ///< 0 for no p-values.
   bool keep_weights = true;
+  bool keep_scores = true;
 
   [[nodiscard]] Index penalty_count() const {
     return penalties.empty() ? encoding::default_penalty_count : std::ssize(penalties);
   }
   [[nodiscard]] bool chooses() const { return penalty_count() > 1 || band_candidates > 1; }
+  /// Banded ridge has a curve of scores for each candidate, and keeps none.
+  [[nodiscard]] bool has_curves() const { return keep_scores && penalty_count() > 1 && band_candidates == 0; }
   [[nodiscard]] encoding::Runs folds_of(const encoding::Runs& runs) const {
     return folds > 0 ? encoding::contiguous_folds(encoding::sample_count(runs), folds)
                      : encoding::default_folds(runs);
@@ -34,9 +37,14 @@ struct Problem {
   std::function<VoxelResponses(std::span<const Index>)> responses;
 };
 
-/// Chooses the penalties and fits every voxel, in stages of `job`. The outputs are the per-voxel datasets
-/// of encode's result.h5, as far as they apply, but for q.
-parallel::StageRows fit_voxels(job::Job& job, const Problem& problem, const FitSettings& settings);
+struct Fits {
+  parallel::StageRows
+      rows;  ///< The per-voxel datasets of encode's result.h5, as far as they apply, but for q.
+  std::vector<double> grid;  ///< The settings' penalties, or else those of the curves.
+};
+
+/// Chooses the penalties and fits every voxel, in stages of `job`.
+Fits fit_voxels(job::Job& job, const Problem& problem, const FitSettings& settings);
 
 /// The mean over folds of the r of a fit that never saw the fold, even to choose its penalties.
 VectorF nested_cv_r(job::Job& job, const Problem& problem, FitSettings settings);
