@@ -2,9 +2,11 @@
 
 #include <cmath>
 #include <cstring>
+#include <optional>
 
 #include "rsa/pair_orbits.hpp"
 #include "rsa/shuffle_kernel.hpp"
+#include "semcortex/core/records.hpp"
 #include "semcortex/numeric/products.hpp"
 #include "semcortex/rsa/pairs.hpp"
 
@@ -44,23 +46,39 @@ class ModelShuffler {
   MatrixOf<T> square_;
 };
 
+/// What a packed row starts with. Then come its observed sum with each model, and its ranks.
+struct RowHead {
+  double length;
+  double longest_member;
+};
+
+constexpr Index ranks_offset(Index models) { return Index{sizeof(RowHead)} + models * Index{sizeof(double)}; }
+
+template <class T>
+const T* packed_at(PackedRows rows, Index row, Index offset = 0) {
+  return as_records<T>(row_of(rows, row).subspan(offset)).data();
+}
+
 /// The brains as the kernel reads them: a panel for each so many brains and each member of a family.
 struct BrainPanels {
-  BrainPanels(const RankedRdms& brains, const PairOrbits& orbits, Index family_size)
+  BrainPanels(PackedRows brains, Index offset, Index length, Index family_size)
       : members(family_size),
-        panel_size(orbits.length() * width),
-        values(divide_up(brains.count(), width) * members * panel_size) {
-    Eigen::VectorX<std::int16_t> ranks = Eigen::VectorX<std::int16_t>::Zero(brains.ranks().cols() + 1);
-    MatrixOf<std::int16_t> rows(members, orbits.length());
-    for (Index brain = 0; brain < brains.count(); ++brain) {
-      ranks.head(ranks.size() - 1) = brains.ranks().row(brain).cast<std::int16_t>();
-      orbits.transform(ranks.data(), true, rows.data(), rows.cols());
+        panel_size(length * width),
+        values(divide_up(brains.rows(), width) * members * panel_size) {
+    for (Index first = 0; first < brains.rows(); first += width) {
       for (Index member = 0; member < members; ++member) {
-        std::int16_t* const column = &values[start_of(brain, member) + 2 * (brain % width)];
-        for (Index i = 0; i < rows.cols(); i += 2) std::memcpy(column + i * width, &rows(member, i), 4);
-        longest = std::max(longest, rows.row(member).cast<double>().norm());
+        std::int16_t* column = &values[start_of(first, member)];
+        for (Index brain = first; brain < std::min(first + width, brains.rows()); ++brain, column += 2)
+          spread(packed_at<std::int16_t>(brains, brain, offset) + member * length, length, column, width);
       }
     }
+    for (Index brain = 0; brain < brains.rows(); ++brain)
+      longest = std::max(longest, packed_at<RowHead>(brains, brain)->longest_member);
+  }
+
+  static void spread(const std::int16_t* ranks, Index length, std::int16_t* column, Index stride) {
+#pragma GCC unroll 4
+    for (Index i = 0; i < length; i += 2) std::memcpy(column + i * stride, ranks + i, 4);
   }
 
   [[nodiscard]] Index start_of(Index brain, Index member) const {
@@ -77,44 +95,54 @@ struct BrainPanels {
 /// The counts and maxima of one model's shuffles, with the brains padded to whole panels.
 class ShuffleTally {
  public:
-  ShuffleTally(const RankedRdms& brains, const RankedRdms& models, Index model,
-               const ShuffleFamilies& families, Block range)
+  ShuffleTally(PackedRows brains, const RankedRdms& models, const ShuffleFamilies& families, Block range,
+               const RankNull::Sink& sink)
       : brains_(brains),
         models_(models),
-        model_(model),
+        model_(sink.model),
         families_(families),
+        sink_(sink),
         range_{0, families.member_of(range.first), range.count},
-        observed_(round_up(brains.count(), panel_width()), not_a_number),
+        observed_(round_up(brains.rows(), panel_width()), not_a_number),
         inverse_lengths_(observed_),
         at_least_(observed_.size(), 0.0),
         largest_(range.count, -std::numeric_limits<double>::infinity()) {
-    for (Index brain = 0; brain < brains.count(); ++brain) {
-      if (std::isnan(brains.length(brain))) continue;
-      observed_[brain] =
-          static_cast<double>(rank_product(row_of(brains.ranks(), brain), row_of(models.ranks(), model)));
-      inverse_lengths_[brain] = 1 / brains.length(brain);
+    for (Index brain = 0; brain < brains.rows(); ++brain) {
+      inverse_lengths_[brain] = 1 / packed_at<RowHead>(brains, brain)->length;
+      if (!std::isnan(inverse_lengths_[brain]))
+        observed_[brain] = packed_at<double>(brains, brain, sizeof(RowHead))[model_];
     }
   }
 
-  void run() { pairs() <= std::numeric_limits<std::int16_t>::max() ? run_in_16_bits() : run_in_doubles(); }
+  void run_in_16_bits(const PairOrbits& orbits, const BrainPanels& panels);
+  void run_in_doubles();
 
-  void add_to(std::span<std::int64_t> at_least, std::span<double> null_max) const {
-    for (Index brain = 0; brain < brains_.count(); ++brain)
-      at_least[brain] += static_cast<std::int64_t>(at_least_[brain]);
+  void add_to_sink() const {
+    for (Index brain = 0; brain < brains_.rows(); ++brain)
+      sink_.at_least[brain] += static_cast<std::int64_t>(at_least_[brain]);
     for (Index i = 0; i < range_.count; ++i)
-      null_max[i] = std::max(null_max[i], largest_[i] / models_.length(model_));
+      sink_.null_max[i] = std::max(sink_.null_max[i], largest_[i] / models_.length(model_));
   }
 
  private:
-  [[nodiscard]] Index pairs() const { return brains_.ranks().cols(); }
+  [[nodiscard]] Index pairs() const { return models_.ranks().cols(); }
 
   /// `sums` has a row for each member of the families in `batch`, of which some may lie outside the range.
   void score(const double* sums, Block batch, Index first_brain, Index count) {
     const Index first = std::max(range_.first, batch.first * families_.size());
     const Index end = std::min(range_.end(), batch.end() * families_.size());
-    score_sums(sums + (first - batch.first * families_.size()) * count, end - first,
+    sums += (first - batch.first * families_.size()) * count;
+    score_sums(sums, end - first,
                {&observed_[first_brain], &inverse_lengths_[first_brain], &at_least_[first_brain], count},
                &largest_[first - range_.first]);
+    if (sink_.rho == nullptr) return;
+    const Index brains = std::min(count, brains_.rows() - first_brain);
+    const double scale = 1 / models_.length(model_);
+    for (Index member = first; member < end; ++member, sums += count) {
+      float* const rho = sink_.rho + (member - range_.first) * sink_.rho_stride + first_brain;
+      for (Index b = 0; b < brains; ++b)
+        rho[b] = static_cast<float>(sums[b] * inverse_lengths_[first_brain + b] * scale);
+    }
   }
 
   template <class Work>
@@ -136,58 +164,11 @@ class ShuffleTally {
     return all_fit ? orbits.length() / 2 : largest_sum / (2 * largest_value * largest_value);
   }
 
-  void run_in_16_bits() {
-    constexpr Index batch_size = 12 * shuffle_tile;
-    const Index members = families_.size();
-    const PairOrbits orbits(families_);
-    const BrainPanels panels(brains_, orbits, members);
-    const Index stretch = safe_stretch(orbits, panels);
-    ModelShuffler<std::int16_t> shuffler(models_, model_, families_);
-    std::vector<std::int16_t> head(pairs() + 1);
-    MatrixOf<std::int16_t> rows = MatrixOf<std::int16_t>::Zero(members * batch_size, orbits.length());
-    std::vector<double> sums(batch_size * members * panels.width);
-    for_each_batch(batch_size, [&](Block batch) {
-      for (Index row = 0; row < batch.count; ++row) {
-        shuffler.fill(batch.first + row, head.data());
-        orbits.transform(head.data(), false, &rows(row, 0), batch_size * rows.cols());
-      }
-      for (Index first = 0; first < brains_.count(); first += panels.width) {
-        for (Index member = 0; member < members; ++member) {
-          multiply_panel({&rows(member * batch_size, 0), round_up(batch.count, shuffle_tile),
-                          &panels.values[panels.start_of(first, member)], rows.cols() / 2, stretch,
-                          &sums[member * panels.width], members * panels.width});
-        }
-        if (members > 1) combine_families(sums.data(), batch.count);
-        score(sums.data(), batch, first, panels.width);
-      }
-    });
-  }
-
-  /// Each stretch is short enough for its sums to be exact in a double.
-  void run_in_doubles() {
-    const Index batch_size = std::clamp<Index>((Index{16} << 20) / pairs(), 8, 96);
-    const Index stretch = std::min<Index>(2048, (Index{1} << 53) / (pairs() * pairs()));
-    ModelShuffler<double> shuffler(models_, model_, families_);
-    Matrix rows(batch_size, pairs());
-    for_each_batch(batch_size, [&](Block batch) {
-      for (Index row = 0; row < batch.count; ++row) shuffler.fill(batch.first + row, &rows(row, 0));
-      MatrixOf<Index> exact = MatrixOf<Index>::Zero(batch.count, std::ssize(observed_));
-      for (Index first = 0; first < pairs(); first += stretch) {
-        const Index count = std::min(stretch, pairs() - first);
-        const Matrix part = brains_.ranks().middleCols(first, count).cast<double>();
-        exact.leftCols(part.rows()) +=
-            numeric::product(rows.block(0, first, batch.count, count), part, {.transpose_b = true})
-                .cast<Index>();
-      }
-      const Matrix sums = exact.cast<double>();
-      score(sums.data(), batch, 0, sums.cols());
-    });
-  }
-
-  const RankedRdms& brains_;
+  PackedRows brains_;
   const RankedRdms& models_;
   Index model_;
   const ShuffleFamilies& families_;
+  RankNull::Sink sink_;
   Block range_;  // Of members.
   std::vector<double> observed_;
   std::vector<double> inverse_lengths_;
@@ -195,9 +176,118 @@ class ShuffleTally {
   std::vector<double> largest_;
 };
 
+void ShuffleTally::run_in_16_bits(const PairOrbits& orbits, const BrainPanels& panels) {
+  constexpr Index batch_size = 12 * shuffle_tile;
+  const Index members = families_.size();
+  const Index stretch = safe_stretch(orbits, panels);
+  ModelShuffler<std::int16_t> shuffler(models_, model_, families_);
+  std::vector<std::int16_t> head(pairs() + 1);
+  MatrixOf<std::int16_t> rows = MatrixOf<std::int16_t>::Zero(members * batch_size, orbits.length());
+  std::vector<double> sums(batch_size * members * panels.width);
+  for_each_batch(batch_size, [&](Block batch) {
+    for (Index row = 0; row < batch.count; ++row) {
+      shuffler.fill(batch.first + row, head.data());
+      orbits.transform(head.data(), false, &rows(row, 0), batch_size * rows.cols());
+    }
+    for (Index first = 0; first < brains_.rows(); first += panels.width) {
+      for (Index member = 0; member < members; ++member) {
+        multiply_panel({&rows(member * batch_size, 0), round_up(batch.count, shuffle_tile),
+                        &panels.values[panels.start_of(first, member)], rows.cols() / 2, stretch,
+                        &sums[member * panels.width], members * panels.width});
+      }
+      if (members > 1) combine_families(sums.data(), batch.count);
+      score(sums.data(), batch, first, panels.width);
+    }
+  });
+}
+
+/// Each stretch is short enough for its sums to be exact in a double.
+void ShuffleTally::run_in_doubles() {
+  const Index batch_size = std::clamp<Index>((Index{16} << 20) / pairs(), 8, 96);
+  const Index stretch = std::min<Index>(2048, (Index{1} << 53) / (pairs() * pairs()));
+  ModelShuffler<double> shuffler(models_, model_, families_);
+  Matrix rows(batch_size, pairs());
+  const Eigen::Map<const MatrixOf<std::int32_t>, 0, Eigen::OuterStride<>> ranks(
+      packed_at<std::int32_t>(brains_, 0, ranks_offset(models_.count())), brains_.rows(), pairs(),
+      Eigen::OuterStride<>(brains_.outerStride() / 4));
+  for_each_batch(batch_size, [&](Block batch) {
+    for (Index row = 0; row < batch.count; ++row) shuffler.fill(batch.first + row, &rows(row, 0));
+    MatrixOf<Index> exact = MatrixOf<Index>::Zero(batch.count, std::ssize(observed_));
+    for (Index first = 0; first < pairs(); first += stretch) {
+      const Index count = std::min(stretch, pairs() - first);
+      const Matrix part = ranks.middleCols(first, count).cast<double>();
+      exact.leftCols(part.rows()) +=
+          numeric::product(rows.block(0, first, batch.count, count), part, {.transpose_b = true})
+              .cast<Index>();
+    }
+    const Matrix sums = exact.cast<double>();
+    score(sums.data(), batch, 0, sums.cols());
+  });
+}
+
+/// The part of a sink for some of its brains.
+RankNull::Sink sink_for(RankNull::Sink sink, Block brains) {
+  sink.at_least = sink.at_least.subspan(brains.first, brains.count);
+  if (sink.rho != nullptr) sink.rho += brains.first;
+  return sink;
+}
+
 }  // namespace
 
+RankNull::RankNull(RankedRdms models, ShuffleFamilies families)
+    : models_(std::move(models)), families_(std::move(families)) {
+  if (fits_16_bits(models_.conditions())) orbits_ = std::make_shared<PairOrbits>(families_);
+}
+
+Index RankNull::row_bytes() const {
+  const Index ranks = orbits_ ? 2 * families_.size() * orbits_->length() : 4 * models_.ranks().cols();
+  return ranks_offset(models_.count()) + round_up(ranks, 8);
+}
+
+void RankNull::pack(const RankedRdms& brains, Index brain, std::span<std::uint8_t> row) const {
+  const std::span<const std::int32_t> ranks = row_of(brains.ranks(), brain);
+  RowHead& head = as_records<RowHead>(row)[0] = {brains.length(brain), 0};
+  const std::span<double> sums = as_records<double>(row.subspan(sizeof(RowHead)));
+  for (Index model = 0; model < models_.count(); ++model)
+    sums[model] = static_cast<double>(rank_product(ranks, row_of(models_.ranks(), model)));
+  row = row.subspan(ranks_offset(models_.count()));
+  if (!orbits_) {
+    std::ranges::copy(ranks, as_records<std::int32_t>(row).begin());
+    return;
+  }
+  std::vector<std::int16_t> narrow(ranks.size() + 1);
+  std::ranges::copy(ranks, narrow.begin());
+  MapOf<std::int16_t> members(as_records<std::int16_t>(row).data(), families_.size(), orbits_->length());
+  orbits_->transform(narrow.data(), true, members.data(), members.cols());
+  for (Index member = 0; member < members.rows(); ++member) {
+    Index square = 0;
+    for (const std::int16_t value : row_of(members, member)) square += value * value;
+    head.longest_member = std::max(head.longest_member, std::sqrt(static_cast<double>(square)));
+  }
+}
+
 // Scaled in the same steps as the null, so that equal sums give equal values.
+double RankNull::rho(std::span<const std::uint8_t> row, Index model) const {
+  const double sum = as_records<double>(row.subspan(sizeof(RowHead)))[model];
+  return sum * (1 / as_records<RowHead>(row)[0].length) / models_.length(model);
+}
+
+void RankNull::tally(PackedRows brains, Block range, std::span<const Sink> sinks) const {
+  constexpr Index brains_at_once = 1920;  // Their panels stay in the last-level cache.
+  for (Index index = 0; range.count > 0 && index * brains_at_once < brains.rows(); ++index) {
+    const Block part = block_at(index, brains_at_once, brains.rows());
+    PackedRows rows = brains.middleRows(part.first, part.count);
+    std::optional<BrainPanels> panels;
+    if (orbits_) panels.emplace(rows, ranks_offset(models_.count()), orbits_->length(), families_.size());
+    for (const Sink& sink : sinks) {
+      if (std::isnan(models_.length(sink.model))) continue;
+      ShuffleTally tally(rows, models_, families_, range, sink_for(sink, part));
+      panels ? tally.run_in_16_bits(*orbits_, *panels) : tally.run_in_doubles();
+      tally.add_to_sink();
+    }
+  }
+}
+
 Vector observed_rho(const RankedRdms& brains, const RankedRdms& models, Index model) {
   Vector rho(brains.count());
   for (Index brain = 0; brain < brains.count(); ++brain) {
@@ -210,10 +300,10 @@ Vector observed_rho(const RankedRdms& brains, const RankedRdms& models, Index mo
 void tally_shuffles(const RankedRdms& brains, const RankedRdms& models, Index model,
                     const ShuffleFamilies& families, Block range, std::span<std::int64_t> at_least,
                     std::span<double> null_max) {
-  if (brains.count() == 0 || range.count == 0 || std::isnan(models.length(model))) return;
-  ShuffleTally tally(brains, models, model, families, range);
-  tally.run();
-  tally.add_to(at_least, null_max);
+  const RankNull null(models, families);
+  PackedMatrix rows(brains.count(), null.row_bytes());
+  for (Index brain = 0; brain < brains.count(); ++brain) null.pack(brains, brain, row_of(rows, brain));
+  null.tally(rows, range, std::array{RankNull::Sink{model, at_least, null_max}});
 }
 
 void tally_shuffles(const RankedRdms& brains, const RankedRdms& models, Index model, const Shuffles& shuffles,

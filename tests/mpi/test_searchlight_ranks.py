@@ -48,3 +48,21 @@ def test_killed_at_a_random_moment_and_resumed_on_other_ranks(tmp_path, large, s
     support.run(*large[0], "--out", tmp_path, ranks=after)
     assert support.blocks_reused(tmp_path, "spheres") > 0
     support.assert_identical(large[1], tmp_path)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--shuffles", 3000, "--partial", "--save-rdms"],
+        ["--shuffles", 4000, "--inference", "subjects", "--differences", "--distance", "crossnobis"],
+    ],
+    ids=["labels", "subjects"],
+)
+def test_whole_map_tests_on_any_ranks_and_after_a_kill(tmp_path, options):
+    group = oracle.Group(tmp_path, conditions=25, subjects=13, grid=(12, 10, 5), strength=0.1)
+    words = [*group.words, *options, "--correction", "tfce,cluster", "--no-report"]
+    support.run(*words, "--out", tmp_path / "one")
+    support.kill_during("shuffles", *words, out=tmp_path / "killed", blocks=3, ranks=2)
+    support.run(*words, "--out", tmp_path / "killed", ranks=3)
+    assert support.blocks_reused(tmp_path / "killed", "spheres") > 0
+    support.assert_identical(tmp_path / "one", tmp_path / "killed")

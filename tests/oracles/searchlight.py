@@ -8,6 +8,8 @@ from scipy.spatial import cKDTree
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import rankdata
 
+import support
+
 
 def spheres(ijk, affine, radius):
     points = nib.affines.apply_affine(affine, ijk)
@@ -66,3 +68,45 @@ def write_rows(path, rows, labels=None, square=False):
 
 def write_rdm(path, rdm, labels=None):
     return write_rows(path, squareform(np.asarray(rdm, float)), labels, square=True)
+
+
+class Group:
+    """A small simulated study. Model a is planted at one end of the grid and b at the other."""
+
+    AFFINE = np.diag([3.0, 3.0, 6.0, 1.0])
+
+    def __init__(self, folder, conditions=6, subjects=6, runs=2, grid=(6, 4, 2), radius=6, strength=0.4):
+        draw = np.random.default_rng([conditions, subjects])
+        self.folder, self.radius = folder, radius
+        self.features = {name: draw.normal(size=(conditions, 4)) for name in "ab"}
+        self.rdms = {name: pdist(rows, "correlation") for name, rows in self.features.items()}
+        volumes = draw.normal(size=(subjects, runs, conditions, *grid))
+        for rows, part in zip(self.features.values(), (np.s_[: grid[0] // 3], np.s_[-(grid[0] // 3) :])):
+            loadings = draw.normal(size=(subjects, 4, *grid))
+            signal = np.einsum("cf,sfxyz->scxyz", rows - rows.mean(1, keepdims=True), loadings)
+            volumes[:, :, :, part] += strength * signal[:, None, :, part]
+        self.volumes = volumes.astype(np.float32)
+        self.words = ["searchlight", *write_study(folder, self.volumes, self.AFFINE), "--radius-mm", radius]
+        self.words += [
+            "--model",
+            *(write_rows(folder / f"{n}.tsv", rows) for n, rows in self.features.items()),
+        ]
+
+    def patterns(self, result):
+        """For each sphere of a result, subjects x runs x conditions x voxels."""
+        inside = self.volumes.astype(float)[(..., *result["voxels"].T)]
+        return [inside[..., voxels] for voxels in spheres(result["voxels"], self.AFFINE, self.radius)]
+
+    def brain_rdms(self, result):
+        """Spheres x subjects x pairs."""
+        return np.array([[pdist(own.mean(0), "correlation") for own in s] for s in self.patterns(result)])
+
+    def write_classes(self, classes):
+        rows = [f"w{item}\t{name}\n" for item, name in enumerate(classes)]
+        (self.folder / "classes.tsv").write_text("".join(["condition\tclass\n", *rows]))
+        return ["--classes", self.folder / "classes.tsv"]
+
+
+def search(out, *words, **how):
+    support.run(*words, "--no-report", "--out", out, **how)
+    return support.datasets(out)

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+
+#include "semcortex/rsa/pairs.hpp"
 #include "semcortex/rsa/rank_null.hpp"
 
 namespace semcortex::rsa {
@@ -28,6 +31,41 @@ class ShuffleFamilies {
  private:
   Shuffles heads_;
   std::vector<std::vector<Index>> swaps_;
+};
+
+/// A brain a row, in whatever form its test needs, so that rows can be stored and shuffled later.
+using PackedMatrix = MatrixOf<std::uint8_t>;
+using PackedRows = const Eigen::Ref<const PackedMatrix>&;
+
+class PairOrbits;
+
+/// The exact null of Spearman's rho with several models. Its rows are the same on every CPU.
+class RankNull {
+ public:
+  /// Where one model's shuffles go. `at_least` and `null_max` are as for tally_shuffles.
+  struct Sink {
+    Index model;
+    std::span<std::int64_t> at_least;
+    std::span<double> null_max;
+    float* rho = nullptr;  ///< If set, gets shuffles x brains.
+    Index rho_stride = 0;
+  };
+
+  static constexpr bool fits_16_bits(Index conditions) { return pair_count(conditions) < 1 << 15; }
+
+  RankNull(RankedRdms models, ShuffleFamilies families);
+
+  [[nodiscard]] const RankedRdms& models() const { return models_; }
+  [[nodiscard]] Index row_bytes() const;
+
+  void pack(const RankedRdms& brains, Index brain, std::span<std::uint8_t> row) const;
+  [[nodiscard]] double rho(std::span<const std::uint8_t> row, Index model) const;
+  void tally(PackedRows brains, Block range, std::span<const Sink> sinks) const;
+
+ private:
+  RankedRdms models_;
+  ShuffleFamilies families_;
+  std::shared_ptr<const PairOrbits> orbits_;  // Only if the ranks fit 16 bits.
 };
 
 /// As for independent shuffles.

@@ -1,0 +1,1 @@
+semcortex_module(searchlight PUBLIC semcortex::rsa semcortex::inputs semcortex::job)
