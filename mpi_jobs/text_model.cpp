@@ -129,14 +129,13 @@ class TextModel : public job::Command {
 
   features::WordCounter count(job::Job& job, const char* stage, features::WordCounter empty) const {
     CountTally tally(std::move(empty));
+    io::ShareReader reader(corpus_);
     job.run({.name = stage,
              .unit = "bytes",
              .items = corpus_.bytes(),
              .block_starts = io::share_starts(corpus_, block_size_.bytes),
              .tallies = {&tally},
-             .compute = [&](Block bytes, parallel::BlockRows&) {
-               io::count_share(corpus_, bytes, tally.counter());
-             }});
+             .compute = [&](Block bytes, parallel::BlockRows&) { reader.count(bytes, tally.counter()); }});
     return std::move(tally.counter());
   }
 

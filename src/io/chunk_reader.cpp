@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/head.hpp"
 #include "semcortex/core/text.hpp"
 
 namespace semcortex::io {
@@ -29,9 +30,17 @@ Index line_number_at(const Path& path, Index position) {
 
 }  // namespace
 
-void ChunkReader::start_from(Index position) {
-  if (position == 0) return;
-  stream_.seek(position - 1);
+void ChunkReader::skip_to(Index place) {
+  if (place <= position()) return;
+  if (!stream_.compressed()) {
+    start_ = filled_ = 0;
+    stream_.seek(place - 1);
+  }
+  while (stream_.position() < place - 1) {
+    start_ = filled_;
+    if (!read_more(1 << 17)) return;
+  }
+  start_ += place - 1 - position();
   next(1);
 }
 
@@ -47,20 +56,23 @@ bool ChunkReader::read_more(Index size) {
   return count > 0;
 }
 
-std::string_view ChunkReader::next(Index size) {
-  const bool at_start = position() == 0;
+std::string_view ChunkReader::peek(Index ahead, Index size) {
   const auto precedes_cut = [&](char byte) {
     return cuts_ == Cuts::between_lines ? byte == '\n' : ends_a_word(byte);
   };
-  Index length = size;
+  Index length = ahead + size;
   for (;; ++length) {
     while (length > filled_ - start_ && read_more(length + 512)) continue;
     if (length > filled_ - start_ || precedes_cut(buffer_[start_ + length - 1])) break;
   }
-  std::string_view chunk(buffer_.data() + start_, std::min(length, filled_ - start_));
+  return std::string_view(buffer_.data() + start_, std::min(length, filled_ - start_)).substr(ahead);
+}
+
+std::string_view ChunkReader::next(Index size) {
+  const bool at_start = position() == 0;
+  const std::string_view chunk = peek(0, size);
   start_ += std::ssize(chunk);
-  if (at_start && chunk.starts_with("\xEF\xBB\xBF")) chunk.remove_prefix(3);
-  return chunk;
+  return at_start ? without_byte_order_mark(chunk) : chunk;
 }
 
 InputError ChunkReader::fault(const char* at, std::string_view what) const {

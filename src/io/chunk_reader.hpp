@@ -16,12 +16,15 @@ class ChunkReader {
  public:
   ChunkReader(const Path& path, Cuts cuts) : stream_(path), cuts_(cuts) {}
 
-  /// Moves, before any reading, to the first cut at or after `position`.
-  void start_from(Index position);
+  /// Moves on to the first cut at or after `place`, or to the end. It never goes back.
+  void skip_to(Index place);
 
   /// The text up to the first cut at least `size` bytes on, until the next call. Empty at the end.
   /// A byte-order mark is left out.
   std::string_view next(Index size);
+
+  /// Likewise, but starting `ahead` bytes on and without moving.
+  std::string_view peek(Index ahead, Index size);
 
   [[nodiscard]] Index position() const { return stream_.position() - (filled_ - start_); }
 

@@ -13,42 +13,6 @@ namespace {
 /// Small enough for a chunk and its tokens to stay in the cache.
 constexpr Index corpus_chunk_bytes = 1 << 15;
 
-class TokenReader {
- public:
-  TokenReader(const CorpusFile& file, Index start)
-      : chunks_(file.path, file.format == CorpusFormat::plain ? Cuts::between_words : Cuts::between_lines),
-        tokeniser_(file.format == CorpusFormat::plain ? plain_tokeniser() : tagged_tokeniser(file)) {
-    chunks_.start_from(start);
-  }
-
-  [[nodiscard]] Index position() const { return chunks_.position(); }
-
-  /// Nothing at the end of the file.
-  std::optional<features::Tokens> next(Index bytes) {
-    const std::string_view chunk = chunks_.next(bytes);
-    try {
-      return chunk.empty() ? std::nullopt : std::optional(tokeniser_->split(chunk));
-    } catch (const TextFault& fault) {
-      throw chunks_.fault(fault.at, fault.what());
-    }
-  }
-
- private:
-  ChunkReader chunks_;
-  std::unique_ptr<Tokeniser> tokeniser_;
-};
-
-void count_file_range(const CorpusFile& file, Index start, Index end, features::WordCounter& counter) {
-  TokenReader reader(file, start);
-  while (reader.position() < end) {
-    const auto tokens = reader.next(std::min(corpus_chunk_bytes, end - reader.position()));
-    if (!tokens) break;
-    counter.add(*tokens);
-  }
-  for (auto tokens = reader.next(64); tokens && counter.add_following(*tokens);) tokens = reader.next(64);
-  counter.end_share();
-}
-
 bool is_one_plain_word(const std::string& spelling) {
   const auto tokeniser = plain_tokeniser();
   const features::Tokens words = tokeniser->split(spelling);
@@ -57,11 +21,61 @@ bool is_one_plain_word(const std::string& spelling) {
 
 }  // namespace
 
-void count_share(const Corpus& corpus, Block bytes, features::WordCounter& counter) {
-  auto file = std::ranges::upper_bound(corpus.files, bytes.first, {}, &CorpusFile::start) - 1;
-  for (; file != corpus.files.end() && file->start < bytes.end(); ++file) {
-    const Index end = file->compressed ? std::numeric_limits<Index>::max() : bytes.end() - file->start;
-    count_file_range(*file, std::max<Index>(bytes.first - file->start, 0), end, counter);
+class ShareReader::OpenFile {
+ public:
+  explicit OpenFile(const CorpusFile& file)
+      : file_(&file),
+        chunks_(file.path, file.format == CorpusFormat::plain ? Cuts::between_words : Cuts::between_lines),
+        tokeniser_(file.format == CorpusFormat::plain ? plain_tokeniser() : tagged_tokeniser(file)) {}
+
+  [[nodiscard]] bool reaches(const CorpusFile& file, Index start) const {
+    return &file == file_ && start >= end_;
+  }
+
+  void count(Index start, Index end, features::WordCounter& counter) {
+    chunks_.skip_to(start);
+    end_ = end;
+    while (chunks_.position() < end) {
+      const std::string_view chunk = chunks_.next(std::min(corpus_chunk_bytes, end - chunks_.position()));
+      if (chunk.empty()) break;
+      counter.add(tokens_of(chunk));
+    }
+    // The last windows reach into the next share, which may be ours too.
+    for (Index ahead = 0;;) {
+      const std::string_view chunk = chunks_.peek(ahead, 64);
+      if (chunk.empty() || !counter.add_following(tokens_of(chunk))) break;
+      ahead += std::ssize(chunk);
+    }
+    counter.end_share();
+  }
+
+ private:
+  features::Tokens tokens_of(std::string_view chunk) {
+    try {
+      return tokeniser_->split(chunk);
+    } catch (const TextFault& fault) {
+      throw chunks_.fault(fault.at, fault.what());
+    }
+  }
+
+  const CorpusFile* file_;
+  ChunkReader chunks_;
+  std::unique_ptr<Tokeniser> tokeniser_;
+  Index end_ = 0;
+};
+
+ShareReader::ShareReader(const Corpus& corpus) : corpus_(&corpus) {}
+
+ShareReader::~ShareReader() = default;
+
+void ShareReader::count(Block bytes, features::WordCounter& counter) {
+  auto file = std::ranges::upper_bound(corpus_->files, bytes.first, {}, &CorpusFile::start) - 1;
+  for (; file != corpus_->files.end() && file->start < bytes.end(); ++file) {
+    const Index start = std::max<Index>(bytes.first - file->start, 0) * file->inflation();
+    const Index end = bytes.end() - file->start;
+    if (!open_ || !open_->reaches(*file, start)) open_ = std::make_unique<OpenFile>(*file);
+    open_->count(start, end < file->size ? end * file->inflation() : std::numeric_limits<Index>::max(),
+                 counter);
   }
 }
 

@@ -3,10 +3,10 @@
 #include <set>
 #include <utility>
 
+#include "io/head.hpp"
 #include "semcortex/core/error.hpp"
 #include "semcortex/core/text.hpp"
 #include "semcortex/io/corpus.hpp"
-#include "semcortex/io/input_stream.hpp"
 
 namespace semcortex::io {
 namespace {
@@ -49,8 +49,7 @@ struct LineCensus {
 
 CorpusFile examine_corpus_file(const Path& path, std::optional<CorpusFormat> format) {
   InputStream stream(path);
-  std::string head(1 << 14, '\0');
-  head.resize(stream.read(std::as_writable_bytes(std::span(head))));
+  const std::string head = read_head(stream, 1 << 14);
   if (const std::size_t zero = head.find('\0'); zero != std::string::npos) {
     throw InputError(
         "{}, byte {}: a zero byte, so this is not UTF-8 text\n"
@@ -58,8 +57,7 @@ CorpusFile examine_corpus_file(const Path& path, std::optional<CorpusFormat> for
         path.string(), zero);
   }
   LineCensus census;
-  for (const std::string_view line : split(head, '\n'))
-    census.add(trimmed(line.substr(line.starts_with("\xEF\xBB\xBF") ? 3 : 0)));
+  for (const std::string_view line : split(without_byte_order_mark(head), '\n')) census.add(trimmed(line));
   return {.path = path,
           .size = head.empty() ? 0 : static_cast<Index>(std::filesystem::file_size(path)),
           .compressed = stream.compressed(),
@@ -143,8 +141,9 @@ std::vector<Index> share_starts(const Corpus& corpus, Index share_bytes) {
   Index next = 0;
   for (const CorpusFile& file : corpus.files) {
     const Index end = file.start + file.size;
-    for (; next < end && (!file.compressed || next == file.start); next += share_bytes)
-      starts.push_back(next);
+    const bool whole = file.compressed && 2 * file.size <= corpus.bytes();
+    const Index step = whole ? share_bytes : divide_up(share_bytes, file.inflation());
+    for (; next < end && (!whole || next == file.start); next += step) starts.push_back(next);
     next = std::max(next, end);
   }
   return starts;

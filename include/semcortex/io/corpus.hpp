@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,10 @@ struct CorpusFile {
   bool compressed = false;
   CorpusFormat format = CorpusFormat::plain;
   bool lemma_before_tag = false;  ///< As in the parsed WaCky corpora.
+
+  /// The bytes of text that a stored byte stands for. It is generous: shares beyond an archive's end cost
+  /// nothing, whereas the last share takes all that is left.
+  [[nodiscard]] Index inflation() const { return !compressed ? 1 : format == CorpusFormat::plain ? 4 : 8; }
 };
 
 /// Files that are all plain or all tagged, laid end to end.
@@ -36,11 +41,27 @@ struct Corpus {
 /// `format` does.
 Corpus open_corpus(std::span<const Path> paths, std::optional<CorpusFormat> format);
 
-/// Cuts a corpus about every `share_bytes`, but never inside a compressed file.
+/// Cuts a corpus about every `share_bytes` of text. Whoever takes a share of an archive must inflate all that
+/// precedes it, so an archive is cut only if it is most of the corpus.
 std::vector<Index> share_starts(const Corpus& corpus, Index share_bytes);
 
-/// Counts the tokens of a range of bytes, whose ends are moved on to the next break between words or lines.
-void count_share(const Corpus& corpus, Block bytes, features::WordCounter& counter);
+/// Keeps its place between shares, so that shares in ascending order inflate an archive once.
+class ShareReader {
+ public:
+  /// The corpus must outlive it.
+  explicit ShareReader(const Corpus& corpus);
+  ShareReader(const ShareReader&) = delete;
+  ShareReader& operator=(const ShareReader&) = delete;
+  ~ShareReader();
+
+  /// Counts the tokens of a range of bytes, whose ends are moved on to the next break between words or lines.
+  void count(Block bytes, features::WordCounter& counter);
+
+ private:
+  class OpenFile;
+  const Corpus* corpus_;
+  std::unique_ptr<OpenFile> open_;
+};
 
 /// In lower case and composed form, as words are counted.
 std::string folded_word(std::string_view word);

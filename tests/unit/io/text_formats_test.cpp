@@ -24,15 +24,18 @@ class TextFormats : public testing::Test {
   }
 
   /// Each word's frequency, and under "target word" each pair of neighbours with the target.
-  Counts counts_of(const std::string& text, const char* target, Index share_bytes) {
-    const Corpus corpus = open_corpus(std::vector{saved(text)}, std::nullopt);
+  Counts counts_of(const std::string& text, const char* target, Index share_bytes,
+                   const char* name = "file.txt", std::size_t ranks = 1) {
+    const Corpus corpus = open_corpus(std::vector{saved(text, name)}, std::nullopt);
     features::Vocabulary targets;
     targets.add(target);
     features::WordCounter counter(targets, 1);
     std::vector<Index> cuts = share_starts(corpus, share_bytes);
     cuts.push_back(corpus.bytes());
-    for (std::size_t i = 1; i < cuts.size(); ++i)
-      count_share(corpus, {0, cuts[i - 1], cuts[i] - cuts[i - 1]}, counter);
+    ShareReader reader(corpus);  // For several ranks, it skips shares and then goes back for them.
+    for (std::size_t rank = 0; rank < ranks; ++rank)
+      for (std::size_t i = rank + 1; i < cuts.size(); i += ranks)
+        reader.count({0, cuts[i - 1], cuts[i] - cuts[i - 1]}, counter);
     Counts counts;
     for (Index id = 0; id < counter.words().size(); ++id)
       counts[std::string(counter.words().word(id))] = counter.frequencies()[id];
@@ -43,8 +46,11 @@ class TextFormats : public testing::Test {
   }
 
   void expect_at_any_cut(const std::string& text, const char* target, const Counts& expected) {
-    for (const Index share_bytes : {1, 2, 7, 1000})
-      EXPECT_EQ(counts_of(text, target, share_bytes), expected) << share_bytes;
+    for (const Index share_bytes : {1, 2, 7, 20, 1000})
+      for (const char* name : {"file.txt", "file.txt.gz"})
+        for (const std::size_t ranks : {1, 3})
+          EXPECT_EQ(counts_of(text, target, share_bytes, name, ranks), expected)
+              << name << ' ' << share_bytes;
   }
 
   static auto refused_with(const char* words) {
