@@ -4,9 +4,8 @@
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/value_semantic.hpp>
-#include <sstream>
 
-#include "semcortex/io/text_file.hpp"
+#include "semcortex/cli/ini.hpp"
 
 namespace semcortex::cli {
 namespace {
@@ -51,8 +50,19 @@ const std::string& positional_name(const Options& options, const std::string& wo
   return found->name;
 }
 
+/// One hyphen, or the dash that a word processor makes of two.
+void check_hyphens(const Options& options, std::string_view word) {
+  for (const std::string_view dash : {"-", "\u2013", "\u2014"}) {
+    if (!word.starts_with(dash)) continue;
+    const std::string_view name = split(word.substr(dash.size()), '=')[0];
+    if (std::ranges::count(options.all(), name, &Option::name) > 0)
+      throw InputError("there is no option {}\nDid you mean --{}?", word, name);
+  }
+}
+
 Layer read_command_line(const Options& options, std::vector<std::string> words) {
   for (std::string& word : words) {
+    check_hyphens(options, word);
     if (!word.starts_with("--")) continue;
     const Option& option = find_option(options, word.substr(2, word.find('=') - 2));
     if (option.arity == Option::Arity::flag && word == "--" + option.name) word += "=true";
@@ -73,51 +83,20 @@ Layer read_command_line(const Options& options, std::vector<std::string> words) 
   return layer;
 }
 
-std::string without_quotes(std::string_view text) {
-  const bool quoted =
-      text.size() >= 2 && (text.front() == '"' || text.front() == '\'') && text.back() == text.front();
-  return std::string(quoted ? text.substr(1, text.size() - 2) : text);
-}
-
-/// Keys may be typed as Radius_mm or --radius-mm. Nothing for a key in another command's section.
-std::optional<std::string> option_of_key(const std::string& key, const Commands& commands) {
-  std::string name = lower_case(key);
-  std::ranges::replace(name, '_', '-');
-  if (const std::size_t dot = name.find('.'); dot != std::string::npos) {
-    const std::string section(trimmed(std::string_view(name).substr(0, dot)));
-    if (section != "default" && std::ranges::find(commands.known, section) == commands.known.end()) {
-      throw InputError("the section [{}] is not a command\nName it [{}], or leave it out.", section,
-                       commands.running);
-    }
-    if (section != "default" && section != commands.running) return std::nullopt;
-    name.erase(0, dot + 1);
-  }
-  return name.starts_with("--") ? name.substr(2) : name;
-}
-
+/// A key under the command's own section overrides one that is for every command.
 Layer read_config(const Options& options, const Commands& commands, const io::Path& path) {
-  const std::string content = io::read_text(path);
-  std::stringstream lines;
-  for (const std::string_view line : split(content, '\n')) {
-    if (!trimmed(line).starts_with(';')) lines << trimmed(line.substr(0, line.find(" ;"))) << '\n';
-  }
   Layer layer{path.string() + ": ", {}};
   Layer own_section;
-  try {
-    const po::options_description none;
-    for (const po::option& given : po::parse_config_file(lines, none, true).options) {
-      const std::optional<std::string> name = option_of_key(given.string_key, commands);
-      if (!name) continue;
-      if (*name == "config") throw InputError("a config file cannot name another");
-      Layer& target = given.string_key.find('.') == std::string::npos ||
-                              lower_case(given.string_key).starts_with("default.")
-                          ? layer
-                          : own_section;
-      target.words[find_option(options, *name).name].push_back(
-          {without_quotes(trimmed(given.value.at(0))), path.parent_path()});
-    }
-  } catch (const std::exception& error) {
-    throw InputError("{}: {}", path.string(), error.what());
+  for (const IniEntry& entry : read_ini(path)) {
+    in_context(path.string(), [&] {
+      if (!entry.section.empty() && std::ranges::count(commands.known, entry.section) == 0)
+        throw InputError("the section [{}] is not a command\nName it [{}], or leave it out.", entry.section,
+                         commands.running);
+      if (!entry.section.empty() && entry.section != commands.running) return;
+      if (entry.key == "config") throw InputError("a config file cannot name another");
+      Layer& target = entry.section.empty() ? layer : own_section;
+      target.words[find_option(options, entry.key).name].push_back({entry.value, path.parent_path()});
+    });
   }
   for (auto& [name, words] : own_section.words) layer.words[name] = std::move(words);
   return layer;

@@ -28,6 +28,8 @@ Index edit_distance(std::string_view from, std::string_view to) {
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
+  const auto is_visible = [](char byte) { return static_cast<signed char>(byte) > ' '; };
+  if (text.empty() || (is_visible(text.front()) && is_visible(text.back()))) return text;
   static constexpr std::array<std::string_view, 5> spaces{" ", "\t", "\r", "\n", "\u00a0"};
   for (std::size_t before = std::string_view::npos; text.size() != before;) {
     before = text.size();

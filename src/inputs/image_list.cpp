@@ -1,11 +1,11 @@
 #include "semcortex/inputs/image_list.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "semcortex/core/error.hpp"
 #include "semcortex/core/text.hpp"
+#include "semcortex/inputs/spelling.hpp"
 #include "semcortex/io/table.hpp"
 #include "semcortex/io/text_file.hpp"
 
@@ -110,18 +110,7 @@ void ImageList::sort() {
   });
 }
 
-void ImageList::check_spellings() const {
-  std::map<std::string, std::string> spellings;
-  for (const ListedImage& image : images) {
-    std::string key = lower_case(image.concept_name);
-    if (key.ends_with('.')) key.pop_back();
-    const std::string& first = spellings.emplace(key, image.concept_name).first->second;
-    if (first != image.concept_name)
-      throw InputError(
-          "has both \"{}\" and \"{}\" as concepts\n  Spell them alike, or name them further apart.", first,
-          image.concept_name);
-  }
-}
+void ImageList::check_spellings() const { check_spelt_alike(concept_names(), "concepts"); }
 
 std::vector<Block> ImageList::concepts() const {
   std::vector<Block> runs;

@@ -1,12 +1,10 @@
 #include "semcortex/inputs/models.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "inputs/labels.hpp"
 #include "semcortex/core/error.hpp"
 #include "semcortex/core/text.hpp"
-#include "semcortex/io/table.hpp"
 #include "semcortex/io/text_file.hpp"
 #include "semcortex/io/word_vectors.hpp"
 #include "semcortex/rsa/rank_null.hpp"
@@ -53,31 +51,6 @@ Model read_square_model(const NamedSource& source, SquareKind kind, const Condit
                        kind == SquareKind::similarity ? "--model-rdm" : "--model-similarity");
   check_model_varies(rdm, rsa::Distance::euclidean, place);
   return {source.name, std::move(rdm), {}};
-}
-
-/// An empty name for a condition in no class.
-std::map<std::string, std::string> read_class_names(const io::Path& table) {
-  const io::Table rows(table, {"condition", "class"});
-  std::map<std::string, std::string> class_of;
-  for (Index row = 0; row < rows.rows(); ++row) {
-    const std::string name = rows.filled(row, "class") ? rows.text(row, "class") : "";
-    const auto entry = class_of.emplace(rows.text(row, "condition"), name).first;
-    if (entry->second != name)
-      throw InputError("{}: {} is already in another class", rows.place(row), entry->first);
-  }
-  return class_of;
-}
-
-/// A slip in typing would otherwise split a class in two.
-void check_spelt_alike(const std::vector<std::string>& names, const io::Path& table) {
-  std::map<std::string, std::string> spelling;
-  for (const std::string& name : names) {
-    const std::string key = lower_case(name.substr(0, name.find_last_not_of('.') + 1));
-    if (const auto [entry, is_new] = spelling.emplace(key, name); !is_new)
-      throw InputError(
-          "{}: has the classes {} and {}\nSpell them alike, or give them clearly different names.",
-          table.string(), entry->second, name);
-  }
 }
 
 }  // namespace
@@ -129,29 +102,6 @@ std::vector<Model> read_models(const ModelSettings& settings, const Conditions& 
     if (std::ranges::count(models, model.name, &Model::name) > 1)
       throw InputError("two models are named {}", model.name);
   return models;
-}
-
-Classes read_classes(const io::Path& table, const std::vector<std::string>& conditions) {
-  const std::map<std::string, std::string> class_of = read_class_names(table);
-  std::vector<std::string> missing;
-  Classes classes;
-  for (const std::string& condition : conditions) {
-    const auto found = class_of.find(condition);
-    if (found == class_of.end())
-      missing.push_back(condition);
-    else if (!found->second.empty())
-      classes.names.push_back(found->second);
-  }
-  if (!missing.empty())
-    throw InputError("{}: has no row for {}\nWrite n/a as the class of a condition that has none.",
-                     table.string(), some_of(missing));
-  classes.names = in_natural_order(classes.names);
-  check_spelt_alike(classes.names, table);
-  for (const std::string& condition : conditions) {
-    const auto name = std::ranges::find(classes.names, class_of.at(condition));
-    classes.of_condition.push_back(name == classes.names.end() ? -1 : name - classes.names.begin());
-  }
-  return classes;
 }
 
 }  // namespace semcortex::inputs

@@ -31,14 +31,17 @@ VolumeColumns columns_for(const Subject& subject, const std::vector<std::string>
 template <class Take>
 void for_each_volume(const Subject& subject, const brain::Mask& mask, Take take) {
   std::optional<io::VolumeReader> reader;
+  std::optional<brain::Grid> grid;
   std::vector<Index> offsets;
   VectorF values(mask.size());
   for (Index number = 0; number < std::ssize(subject.volumes); ++number) {
     const Volume& volume = subject.volumes[number];
     if (!reader || volume.file != subject.volumes[number - 1].file) {
       if (reader) reader->verify();
-      const brain::Grid& grid = reader.emplace(volume.file).header().grid;
-      offsets = in_context(volume.file.string(), [&] { return brain::offsets_on(mask, grid); });
+      if (grid != reader.emplace(volume.file).header().grid) {
+        grid = reader->header().grid;
+        offsets = in_context(volume.file.string(), [&] { return brain::offsets_on(mask, *grid); });
+      }
     }
     reader->read(volume.index, offsets, values_of(values));
     if (!(values.array().abs() > 0).any()) {

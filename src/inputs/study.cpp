@@ -8,6 +8,7 @@
 #include "inputs/marks.hpp"
 #include "semcortex/core/error.hpp"
 #include "semcortex/core/text.hpp"
+#include "semcortex/inputs/spelling.hpp"
 #include "semcortex/io/table.hpp"
 #include "semcortex/io/volumes.hpp"
 
@@ -86,6 +87,25 @@ Subject read_subject(const io::Table& table, const std::string& name, const std:
   return subject;
 }
 
+/// "Bear" for "bear" in one run would otherwise be left out, as a condition that was not chosen.
+void check_none_misspelt(const Subject& subject, const std::set<std::string>& chosen) {
+  std::map<std::string, Index> counts;
+  for (const Volume& volume : subject.volumes) ++counts[volume.condition];
+  std::map<std::string, std::string> others;
+  Index most = 0;
+  for (const auto& [condition, count] : counts) {
+    if (chosen.contains(condition))
+      most = std::max(most, count);
+    else
+      others.emplace(spelling_key(condition), condition);
+  }
+  if (others.empty()) return;
+  for (const std::string& condition : chosen)
+    if (const auto other = others.find(spelling_key(condition));
+        other != others.end() && counts[condition] < most)
+      check_spelt_alike({condition, other->second}, "conditions");
+}
+
 /// Leaves out the other conditions' volumes, and any run or file that held nothing else.
 void keep_conditions(Subject& subject, const std::set<std::string>& conditions) {
   std::erase_if(subject.volumes,
@@ -135,6 +155,7 @@ Study read_study(const io::Path& table, const Survey& survey, const std::string&
     study.conditions.push_back(rows.text(row, "condition"));
   }
   study.conditions = in_natural_order(study.conditions);
+  in_context(table.string(), [&] { check_spelt_alike(names, "subjects"); });
   const ListedFiles listed = survey_files(rows, survey, hemisphere, study.files);
   for (const std::string& name : in_natural_order(names))
     study.subjects.push_back(read_subject(rows, name, rows_of_subject[name], listed));
@@ -144,8 +165,11 @@ Study read_study(const io::Path& table, const Survey& survey, const std::string&
 void select_conditions(Study& study, const std::vector<std::string>& conditions, bool every_run) {
   const std::set<std::string> wanted(conditions.begin(), conditions.end());
   for (Subject& subject : study.subjects) {
-    keep_conditions(subject, wanted);
-    in_context(study.table.string(), [&] { check_complete(subject, conditions, every_run); });
+    in_context(study.table.string(), [&] {
+      check_none_misspelt(subject, wanted);
+      keep_conditions(subject, wanted);
+      check_complete(subject, conditions, every_run);
+    });
   }
   study.conditions = conditions;
 }

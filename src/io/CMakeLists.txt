@@ -11,11 +11,10 @@ target_link_libraries(semcortex_hdf5 INTERFACE HDF5::HDF5 MPI::MPI_CXX)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 find_library(MATIO_LIBRARY matio REQUIRED)  # Its pkg-config flags would bring in the serial HDF5.
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
-find_package(ZLIB REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(pugixml REQUIRED)
 
 semcortex_module(io PUBLIC semcortex::brain semcortex::features semcortex::motion
-                 PRIVATE semcortex::rsa semcortex_hdf5 PkgConfig::isal PkgConfig::utf8proc ${MATIO_LIBRARY} ZLIB::ZLIB
+                 PRIVATE semcortex::rsa semcortex_hdf5 PkgConfig::isal PkgConfig::utf8proc ${MATIO_LIBRARY}
                          JPEG::JPEG PkgConfig::exif PNG::PNG pugixml::pugixml)

@@ -70,6 +70,17 @@ class PackedArray : public Array {
   ByteSource source_;
 };
 
+/// Fills rows x columns of `to`, in tiles that use the whole of each cache line on both sides.
+template <class T>
+void transpose(const T* from, Index from_stride, T* to, Index to_stride, Index rows, Index columns) {
+  constexpr Index side = 32;
+  for (Index top = 0; top < rows; top += side)
+    for (Index left = 0; left < columns; left += side)
+      for (Index row = top; row < std::min(rows, top + side); ++row)
+        for (Index column = left; column < std::min(columns, left + side); ++column)
+          to[row * to_stride + column] = from[column * from_stride + row];
+}
+
 class ReversedArray : public Array {
  public:
   explicit ReversedArray(std::unique_ptr<Array> stored) : stored_(std::move(stored)) {}
@@ -79,6 +90,8 @@ class ReversedArray : public Array {
   void read(const Slab& slab, std::span<float> out) const override { read_turned(slab, out); }
   void read(const Slab& slab, std::span<double> out) const override { read_turned(slab, out); }
 
+  std::unique_ptr<Array> release() { return std::move(stored_); }
+
  private:
   template <class T>
   void read_turned(const Slab& slab, std::span<T> out) const {
@@ -86,18 +99,15 @@ class ReversedArray : public Array {
     std::vector<T> stored(out.size());
     stored_->read({reversed(slab.start), stored_count}, std::span(stored));
     if (out.empty()) return;
-    // In bands, so that the cache lines being read serve several rows of the output.
-    constexpr Index band = 64;
-    const Shape strides = reversed(strides_of(stored_count));
-    const Index width = slab.count.back();
-    for (Index left = 0; left < width; left += band) {
-      for (Index row = 0; row < std::ssize(out) / width; ++row) {
-        const T* const source =
-            &stored[offset_of_combination(row, slab.count, strides, std::ssize(strides) - 1)];
-        for (Index i = left; i < std::min(width, left + band); ++i)
-          out[row * width + i] = source[i * strides.back()];
-      }
-    }
+    const Shape from = reversed(strides_of(stored_count));
+    const Shape to = strides_of(slab.count);
+    Shape middle = slab.count;
+    middle.front() = middle.back() = 1;
+    const Index axes = std::ssize(middle);
+    for (Index plane = 0; plane < element_count(middle); ++plane)
+      transpose(&stored[offset_of_combination(plane, middle, from, axes)], from.back(),
+                &out[offset_of_combination(plane, middle, to, axes)], to.front(), slab.count.front(),
+                slab.count.back());
   }
 
   std::unique_ptr<Array> stored_;
@@ -110,6 +120,7 @@ std::unique_ptr<Array> packed_array(Shape shape, StoredType type, ByteSource sou
 }
 
 std::unique_ptr<Array> with_axes_reversed(std::unique_ptr<Array> array) {
+  if (auto* const turned = dynamic_cast<ReversedArray*>(array.get())) return turned->release();
   return array->shape().size() < 2 ? std::move(array) : std::make_unique<ReversedArray>(std::move(array));
 }
 
@@ -120,6 +131,13 @@ Index checked_byte_count(const Shape& shape, Index element_bytes) {
     bound *= size < 0 ? 2 * petabyte : static_cast<double>(std::max<Index>(size, 1));
   if (bound > petabyte) throw InputError("its header claims an impossible size, {}", describe_shape(shape));
   return element_count(shape) * element_bytes;
+}
+
+void check_readable_whole(const Shape& shape, std::string_view place) {
+  constexpr Index most_values = Index{1} << 31;
+  if (in_context(place, [&] { return checked_byte_count(shape, 1); }) > most_values)
+    throw InputError("{}: is {}, which is over the limit of {} values", place, describe_shape(shape),
+                     most_values);
 }
 
 }  // namespace semcortex::io

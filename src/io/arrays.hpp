@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <string_view>
 
 #include "semcortex/io/array.hpp"
 #include "semcortex/io/elements.hpp"
@@ -20,5 +21,8 @@ std::unique_ptr<Array> with_axes_reversed(std::unique_ptr<Array> array);
 
 /// The bytes of so many elements. Throws InputError if an axis is negative or the size is absurd.
 Index checked_byte_count(const Shape& shape, Index element_bytes);
+
+/// Refuses, before any room is made for it, an array that is too large to be read whole.
+void check_readable_whole(const Shape& shape, std::string_view place);
 
 }  // namespace semcortex::io

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <limits>
 
 #include "semcortex/core/error.hpp"
@@ -47,8 +48,9 @@ struct CellScanner {
   char separator;
   Index line = 1;
 
-  [[nodiscard]] bool at_separator() const {
-    return *at == separator || (separator == any_spaces && *at == '\t');
+  [[nodiscard]] char* next_break(char* from) const {
+    const std::array breaks{'\n', separator, separator == any_spaces ? '\t' : '\0', '\0'};
+    return from + std::strcspn(from, breaks.data());
   }
 
   void skip_line() {
@@ -59,9 +61,10 @@ struct CellScanner {
   std::string_view cell() {
     while (*at == ' ' || (*at == '\t' && separator != '\t')) ++at;
     char* const start = at;
-    char* written = *at == '"' ? unquote() : at;
-    while (*at != '\n' && !at_separator()) *written++ = *at++;
-    return trimmed({start, written});
+    char* const unquoted_end = *at == '"' ? unquote() : at;
+    char* const rest = at;
+    at = next_break(at);
+    return trimmed({start, unquoted_end == rest ? at : std::copy(rest, at, unquoted_end)});
   }
 
   char* unquote() {
@@ -103,6 +106,7 @@ Cells::Cells(Path path)
       separator_(find_separator(*text_)),
       row_starts_{0} {
   CellScanner scanner{text_->data(), text_->data() + text_->size(), separator_};
+  cells_.reserve(std::ranges::count(*text_, separator_) + std::ranges::count(*text_, '\n'));
   if (text_->starts_with("sep=")) scanner.skip_line();  // Excel's hint.
   while (scanner.at != scanner.end) {
     const Index line = scanner.line;

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <system_error>
 #include <utility>
 
@@ -14,10 +15,12 @@ namespace semcortex::io {
 namespace {
 
 bool read_line_from(std::FILE* file, std::string& line) {
-  line.clear();
-  int next = 0;
-  while ((next = std::getc(file)) != EOF && next != '\n') line += static_cast<char>(next);
-  return next != EOF || !line.empty();
+  char* text = nullptr;
+  std::size_t room = 0;
+  const ssize_t size = ::getline(&text, &room, file);
+  const std::unique_ptr<char, decltype(&std::free)> owner(text, &std::free);
+  line = size > 0 ? std::string(text, text[size - 1] == '\n' ? size - 1 : size) : "";
+  return size > 0;
 }
 
 /// Returns an error number. Schedulers send SIGUSR1 to every process of a job, and the child must outlive it

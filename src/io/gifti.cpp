@@ -1,14 +1,15 @@
 #include "semcortex/io/gifti.hpp"
 
-#include <zlib.h>
-
 #include <bit>
 #include <boost/beast/core/detail/base64.hpp>
 #include <map>
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "io/arrays.hpp"
+#include "io/deflate.hpp"
 #include "semcortex/core/error.hpp"
+#include "semcortex/core/packing.hpp"
 #include "semcortex/core/text.hpp"
 #include "semcortex/io/elements.hpp"
 #include "semcortex/io/input_stream.hpp"
@@ -35,13 +36,13 @@ std::pair<Index, Index> sides(pugi::xml_node array) {
   return {rows, columns};
 }
 
-std::pair<ElementType, Index> element_and_size(std::string_view name) {
-  static const std::map<std::string_view, std::pair<ElementType, Index>> known{
-      {"NIFTI_TYPE_UINT8", {element_type_of<std::uint8_t>, 1}},
-      {"NIFTI_TYPE_INT16", {element_type_of<std::int16_t>, 2}},
-      {"NIFTI_TYPE_INT32", {element_type_of<std::int32_t>, 4}},
-      {"NIFTI_TYPE_FLOAT32", {element_type_of<float>, 4}},
-      {"NIFTI_TYPE_FLOAT64", {element_type_of<double>, 8}}};
+ElementType element_named(std::string_view name) {
+  static const std::map<std::string_view, ElementType> known{
+      {"NIFTI_TYPE_UINT8", element_type_of<std::uint8_t>},
+      {"NIFTI_TYPE_INT16", element_type_of<std::int16_t>},
+      {"NIFTI_TYPE_INT32", element_type_of<std::int32_t>},
+      {"NIFTI_TYPE_FLOAT32", element_type_of<float>},
+      {"NIFTI_TYPE_FLOAT64", element_type_of<double>}};
   if (!known.contains(name)) throw InputError("the data type \"{}\" is not one of GIFTI's", name);
   return known.at(name);
 }
@@ -54,25 +55,19 @@ std::string from_base64(std::string text) {
 }
 
 /// Empty if the data are damaged or of another size.
-std::string inflated(std::string packed, Index size) {
-  if (size > std::ssize(packed) * 1032 || size > std::numeric_limits<uInt>::max()) return {};
+std::string inflated(std::string_view packed, Index size) {
+  if (size > std::ssize(packed) * greatest_deflate_ratio) return {};
   std::string bytes(size, '\0');
-  z_stream stream{};
-  stream.next_in = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_in = static_cast<uInt>(packed.size());
-  stream.next_out = reinterpret_cast<Bytef*>(bytes.data());
-  stream.avail_out = static_cast<uInt>(size);
-  ensure(inflateInit2(&stream, MAX_WBITS + 32) == Z_OK, "zlib to start");  // Takes zlib and gzip headers.
-  const bool whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 0;
-  inflateEnd(&stream);
-  return whole ? bytes : std::string();
+  if (!inflate_exactly(bytes_of(packed), std::as_writable_bytes(std::span(bytes)))) bytes.clear();
+  return bytes;
 }
 
 std::string external_bytes(pugi::xml_node array, const Path& folder, Index size) {
   const ReadOnlyFile file(folder / attribute(array, "ExternalFileName"));
-  std::string bytes(std::min(size, file.size()), '\0');
-  bytes.resize(file.read_at(array.attribute("ExternalFileOffset").as_llong(),
-                            std::as_writable_bytes(std::span(bytes))));
+  const Index offset = array.attribute("ExternalFileOffset").as_llong();
+  if (offset < 0 || offset > file.size() - size) return {};
+  std::string bytes(size, '\0');
+  bytes.resize(file.read_at(offset, std::as_writable_bytes(std::span(bytes))));
   return bytes;
 }
 
@@ -86,13 +81,13 @@ std::string stored_bytes(pugi::xml_node array, const Path& folder, Index size) {
 
 /// Empty if the array does not hold `count` numbers.
 std::vector<double> binary_values(pugi::xml_node array, const Path& folder, Index count) {
-  const auto [element, size] = element_and_size(attribute(array, "DataType"));
-  const std::string bytes = stored_bytes(array, folder, std::min(count, Index{1} << 56) * size);
-  if (std::ssize(bytes) / size != count) return {};
+  const ElementType element = element_named(attribute(array, "DataType"));
+  const std::string bytes = stored_bytes(array, folder, std::min(count, Index{1} << 56) * element.bytes);
+  if (std::ssize(bytes) / element.bytes != count) return {};
   const bool big = attribute(array, "Endian") == "BigEndian";
   std::vector<double> values(count);
-  decode_elements(reinterpret_cast<const std::byte*>(bytes.data()),
-                  {element, big != (std::endian::native == std::endian::big)}, std::span(values));
+  decode_elements(bytes_of(bytes).data(), {element, big != (std::endian::native == std::endian::big)},
+                  std::span(values));
   return values;
 }
 
@@ -151,17 +146,14 @@ GiftiHeader header_of(pugi::xml_node root) {
       throw InputError("its arrays have {} and {} vertices", header.vertices, vertices);
     header.maps += maps;
   }
+  check_readable_whole({header.maps, header.vertices}, "its data");
   return header;
 }
 
 std::string packed_text(std::span<const std::byte> bytes) {
-  uLongf size = compressBound(bytes.size());
-  std::vector<Bytef> packed(size);
-  ensure(
-      compress2(packed.data(), &size, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size(), 1) == Z_OK,
-      "zlib to compress");
-  std::string text(base64::encoded_size(size), '\0');
-  base64::encode(text.data(), packed.data(), size);
+  const std::vector<std::byte> packed = zlib_packed(bytes);
+  std::string text(base64::encoded_size(packed.size()), '\0');
+  base64::encode(text.data(), packed.data(), packed.size());
   return text;
 }
 

@@ -6,6 +6,7 @@
 
 #include "io/image_formats.hpp"
 #include "semcortex/core/error.hpp"
+#include "semcortex/core/packing.hpp"
 
 namespace semcortex::io {
 namespace {
@@ -40,7 +41,7 @@ Image turned_upright(Image stored, int orientation) {
 }
 
 StoredImage decode_image(std::span<const std::byte> bytes) {
-  const std::string_view start(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  const std::string_view start = text_of(bytes);
   if (start.starts_with("\xff\xd8")) return decode_jpeg(bytes);
   if (start.starts_with("\x89PNG")) return decode_png(bytes);
   throw InputError("{}", bytes.empty() ? "the file is empty" : "this is neither a JPEG nor a PNG image");

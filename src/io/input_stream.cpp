@@ -6,6 +6,7 @@
 #include <array>
 #include <vector>
 
+#include "io/deflate.hpp"
 #include "semcortex/core/error.hpp"
 #include "semcortex/core/text.hpp"
 
@@ -83,7 +84,9 @@ InputStream::InputStream(const Path& path) : file_(path) {
 
 InputStream::~InputStream() = default;
 
-Index InputStream::size_bound() const { return compressed() ? file_.size() * 1032 : file_.size(); }
+Index InputStream::size_bound() const {
+  return compressed() ? file_.size() * greatest_deflate_ratio : file_.size();
+}
 
 Index InputStream::read(std::span<std::byte> out) {
   const Index count = compressed() ? inflater_->inflate(out) : file_.read_at(position_, out);

@@ -2,9 +2,15 @@
 
 #include <set>
 
+#include "io/arrays.hpp"
 #include "semcortex/core/text.hpp"
 
 namespace semcortex::io {
+
+Mapper::Mapper(const Path& path, Index voxels) : file_(Hdf5File::open(path)), voxels_(voxels) {
+  for (const std::string& name : file_.all_datasets())
+    check_readable_whole(file_.shape(name), path.string() + ":" + name);
+}
 
 std::vector<Index> Mapper::heaviest_voxels(const std::string& matrix) const {
   const auto shape = file_.read<Index>(matrix + "_shape");

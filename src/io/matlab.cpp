@@ -1,13 +1,13 @@
 #include "semcortex/io/matlab.hpp"
 
 #include <matio.h>
-#include <utf8proc.h>
 
-#include <array>
+#include <boost/locale/encoding_utf.hpp>
 
 #include "io/arrays.hpp"
 #include "semcortex/core/error.hpp"
 #include "semcortex/core/text.hpp"
+#include "semcortex/io/text_file.hpp"
 
 namespace semcortex::io {
 namespace {
@@ -22,8 +22,10 @@ bool& matio_complained() {
 
 MatFile open_mat(const Path& path) {
   const ReadOnlyFile readable(path);
-  Mat_LogInitFunc("semcortex", [](int level, char* /*message*/) {
-    matio_complained() |= level <= MATIO_LOG_LEVEL_WARNING;
+  Mat_LogInitFunc("semcortex", [](int level, auto message) {
+    // An object within a struct, as SPM.mat has, is only left unread.
+    const bool skipped = std::string_view(message).find("not a supported class") != std::string_view::npos;
+    matio_complained() |= level <= MATIO_LOG_LEVEL_WARNING && !skipped;
   });
   matio_complained() = false;
   MatFile file(Mat_Open(path.c_str(), MAT_ACC_RDONLY), &Mat_Close);
@@ -68,12 +70,17 @@ std::vector<std::string> MatlabValue::variables(const Path& file) {
 
 MatlabValue MatlabValue::read(const Path& file, const std::string& variable) {
   const MatFile mat = open_mat(file);
-  std::shared_ptr<matvar_t> value(Mat_VarRead(mat.get(), variable.c_str()), &Mat_VarFree);
+  const std::string place = file.string() + ":" + variable;
+  std::shared_ptr<matvar_t> value(Mat_VarReadInfo(mat.get(), variable.c_str()), &Mat_VarFree);
+  if (value && !matio_complained()) {
+    check_readable_whole(MatlabValue(value, place).shape(), place);
+    if (Mat_VarReadDataAll(mat.get(), value.get()) != 0) matio_complained() = true;
+  }
   if (matio_complained()) throw InputError("{}: is damaged or truncated", file.string());
   if (!value)
     throw InputError("{}: has no variable {}\nit has: {}", file.string(), variable,
                      some_of(variables(file), 12));
-  return {std::move(value), file.string() + ":" + variable};
+  return {std::move(value), place};
 }
 
 Shape MatlabValue::shape() const {
@@ -140,14 +147,9 @@ std::vector<double> MatlabValue::numbers() const {
 std::string MatlabValue::text() const {
   if (value_->class_type != MAT_C_CHAR) throw InputError("{}: is not text", place_);
   if (value_->data == nullptr) return "";
-  if (value_->data_size == 1) return {static_cast<const char*>(value_->data), value_->nbytes};
-  std::string text;
-  for (const std::uint16_t unit :
-       std::span(static_cast<const std::uint16_t*>(value_->data), value_->nbytes / 2)) {
-    std::array<utf8proc_uint8_t, 4> encoded{};
-    text.append(encoded.begin(), encoded.begin() + utf8proc_encode_char(unit, encoded.data()));
-  }
-  return text;
+  if (value_->data_size == 1) return composed({static_cast<const char*>(value_->data), value_->nbytes});
+  const auto* const units = static_cast<const char16_t*>(value_->data);
+  return composed(boost::locale::conv::utf_to_utf<char>(units, units + value_->nbytes / 2));
 }
 
 }  // namespace semcortex::io

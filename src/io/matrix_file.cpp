@@ -14,8 +14,6 @@
 namespace semcortex::io {
 namespace {
 
-constexpr Index most_bytes_read_whole = Index{16} << 30;
-
 class Hdf5Array : public Array {
  public:
   Hdf5Array(Hdf5File file, std::string name) : file_(std::move(file)), name_(std::move(name)) {}
@@ -150,12 +148,9 @@ LabelledMatrix read_matrix(const MatrixSource& source, std::span<const std::stri
   if (checked_format(source) == MatrixFormat::text) return read_text_matrix(source.file, expected_rows);
   const std::unique_ptr<Array> array = open_array(source);
   const Shape shape = array->shape();
-  const Index bytes =
-      in_context(source.describe(), [&] { return checked_byte_count(shape, sizeof(double)); });
-  if (shape.size() > 2 || bytes == 0 || bytes > most_bytes_read_whole) {
-    throw InputError("{}: is {}, where a matrix of at most {} is needed", source.describe(),
-                     describe_shape(shape), describe_bytes(most_bytes_read_whole));
-  }
+  check_readable_whole(shape, source.describe());
+  if (shape.size() > 2 || element_count(shape) == 0)
+    throw InputError("{}: is {}, where a matrix is needed", source.describe(), describe_shape(shape));
   LabelledMatrix matrix{Matrix(shape.empty() ? 1 : shape[0], shape.size() < 2 ? 1 : shape[1]), {}, {}};
   array->read(Slab::whole(shape), values_of(matrix.values));
   return matrix;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "io/arrays.hpp"
 #include "semcortex/core/error.hpp"
 #include "semcortex/core/text.hpp"
 #include "semcortex/io/hdf5.hpp"
@@ -45,6 +46,7 @@ std::vector<std::string> naming_descriptor(const Hdf5File& file, const std::stri
 
 std::vector<StoredRdm> read_rsatoolbox_rdms(const Path& path) {
   const Hdf5File file = Hdf5File::open(path);
+  check_readable_whole(file.shape("dissimilarities"), path.string());
   const Matrix rows = file.read_matrix("dissimilarities");
   if (rows.size() == 0 || !is_pair_count(rows.cols()))
     throw InputError("{}: /dissimilarities is {} x {}, where RDMs x pairs is needed", path.string(),
@@ -100,6 +102,7 @@ std::vector<StoredRdm> read_struct_rdms(const MatrixSource& source) {
 /// NumPy users stack along the first axis and MATLAB users along the last.
 std::vector<StoredRdm> read_stacked_squares(const MatrixSource& source, const Array& array) {
   const Shape shape = array.shape();
+  check_readable_whole(shape, source.describe());
   const bool last =
       shape[0] == shape[1] && (shape[1] != shape[2] || format_of(source.file) == MatrixFormat::matlab);
   if (!last && shape[1] != shape[2])

@@ -7,18 +7,12 @@
 
 #include "semcortex/core/error.hpp"
 #include "semcortex/core/text.hpp"
+#include "semcortex/io/text_file.hpp"
 
 namespace semcortex::io {
 namespace {
 
 constexpr Index most_title_rows = 20;
-
-/// "Trial type" and "trial_type" name the same column.
-std::string column_key(std::string_view name) {
-  std::string key = lower_case(name);
-  std::ranges::replace(key, ' ', '_');
-  return key;
-}
 
 std::vector<std::string> missing_from(std::span<const std::string_view> row,
                                       std::vector<std::string> required) {
@@ -26,9 +20,13 @@ std::vector<std::string> missing_from(std::span<const std::string_view> row,
   return required;
 }
 
+/// Where no names are required, it is the first of the widest rows.
 Index find_header(const Cells& cells, const std::vector<std::string>& required) {
+  const std::vector<Index> candidates = sequence(std::min(cells.rows(), most_title_rows));
+  if (required.empty())
+    return std::ranges::max(candidates, {}, [&](Index row) { return cells.row(row).size(); });
   const auto missing_count = [&](Index row) { return missing_from(cells.row(row), required).size(); };
-  const Index best = std::ranges::min(sequence(std::min(cells.rows(), most_title_rows)), {}, missing_count);
+  const Index best = std::ranges::min(candidates, {}, missing_count);
   if (missing_count(best) == 0) return best;
   const std::vector<std::string> found(cells.row(best).begin(), cells.row(best).end());
   throw InputError("{}: has no column named {}\nfound: {}\nneeded: {}", cells.path().string(),

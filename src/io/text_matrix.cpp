@@ -49,23 +49,49 @@ bool is_header(const Cells& cells, Index top, std::span<const std::string> expec
   return unmatched && numbers_name_columns(cells, top);
 }
 
-bool first_column_is_labels(const Cells& cells, Index first, std::span<const std::string> expected_rows) {
+/// A few words among repeated or fractional numbers are faults, such as #DIV/0!, and not labels.
+bool holds_labels(const Cells& cells, Index first, Index column, std::span<const std::string> expected_rows) {
   std::set<std::string_view> distinct;
+  Index words = 0;
+  Index whole_numbers = 0;
   for (Index row = first; row < cells.rows(); ++row) {
-    if (is_word(cells, row, 0)) return true;
-    distinct.insert(cells.text(row, 0));
+    words += is_word(cells, row, column) ? 1 : 0;
+    if (distinct.insert(cells.text(row, column)).second && to_integer(cells.text(row, column)))
+      ++whole_numbers;
   }
+  const Index rows = cells.rows() - first;
+  if (2 * words >= rows || (words > 0 && words + whole_numbers == rows)) return true;
   const auto matches = std::ranges::count_if(
       expected_rows, [&](const std::string& label) { return distinct.contains(label); });
-  return std::ssize(distinct) == cells.rows() - first && 2 * matches > std::ssize(expected_rows);
+  return std::ssize(distinct) == rows && 2 * matches > std::ssize(expected_rows);
+}
+
+/// The first column if it holds labels, or else the last if it holds the very labels that are looked for.
+std::optional<Index> find_label_column(const Cells& cells, Index first,
+                                       std::span<const std::string> expected_rows) {
+  if (holds_labels(cells, first, 0, expected_rows)) return 0;
+  const Index last = width_of(cells, first) - 1;
+  const bool named =
+      is_word(cells, first, last) && std::ranges::count(expected_rows, cells.text(first, last)) > 0;
+  return named ? std::optional(last) : std::nullopt;
+}
+
+void check_rows_alike(const Cells& cells, Index first) {
+  if (first == cells.rows()) throw InputError("{}: has no row of numbers", cells.path().string());
+  for (Index row = first; row < cells.rows(); ++row)
+    if (width_of(cells, row) != width_of(cells, first))
+      throw InputError("{}: has {} cells, but the rows above have {}", cells.place(row), width_of(cells, row),
+                       width_of(cells, first));
 }
 
 void read_numbers(const Cells& cells, Index row, Index first_column, std::span<double> out) {
   for (Index column = first_column; column < first_column + std::ssize(out); ++column) {
     const std::optional<double> value = cells.number(row, column);
     if (!value) {
-      throw InputError("{}: column {} holds \"{}\", which is not a number", cells.place(row), column + 1,
-                       cells.text(row, column));
+      throw InputError(
+          "{}: column {} holds \"{}\", which is not a number\nA matrix has one column of labels, first, and "
+          "no other text.",
+          cells.place(row), column + 1, cells.text(row, column));
     }
     out[column - first_column] = *value;
   }
@@ -78,30 +104,27 @@ LabelledMatrix read_text_matrix(const Path& path, std::span<const std::string> e
   const Index top = first_table_row(cells);
   const bool header = is_header(cells, top, expected_rows);
   const Index first = header ? top + 1 : top;
-  if (first == cells.rows()) throw InputError("{}: has no row of numbers", path.string());
-
+  check_rows_alike(cells, first);
   const Index width = width_of(cells, first);
-  for (Index row = first; row < cells.rows(); ++row) {
-    if (width_of(cells, row) == width) continue;
-    throw InputError("{}: has {} cells, but the rows above have {}", cells.place(row), width_of(cells, row),
-                     width);
-  }
   const bool cornerless = header && width_of(cells, top) == width - 1;  // As R writes row names.
   if (header && !cornerless && width_of(cells, top) != width) {
     throw InputError("{}: the header has {} cells, but the rows have {}", cells.place(top),
                      width_of(cells, top), width);
   }
-  const bool labelled = cornerless || cells.text(top, 0).empty() ||
-                        (header && numbers_name_columns(cells, top) && width > 1) ||
-                        first_column_is_labels(cells, first, expected_rows);
-  const Index columns = labelled ? width - 1 : width;
+  const bool header_shows_labels =
+      cornerless || cells.text(top, 0).empty() || (header && numbers_name_columns(cells, top) && width > 1);
+  const std::optional<Index> labels =
+      header_shows_labels ? 0 : find_label_column(cells, first, expected_rows);
+  const Index columns = labels ? width - 1 : width;
   if (columns == 0) throw InputError("{}: has no numbers", path.string());
 
+  const Index left = labels == 0 ? 1 : 0;
   LabelledMatrix matrix{Matrix(cells.rows() - first, columns), {}, {}};
-  if (header) matrix.column_labels.assign(cells.row(top).end() - columns, cells.row(top).end());
+  for (Index column = 0; header && column < columns; ++column)
+    matrix.column_labels.emplace_back(cells.text(top, cornerless ? column : left + column));
   for (Index row = first; row < cells.rows(); ++row) {
-    if (labelled) matrix.row_labels.emplace_back(cells.text(row, 0));
-    read_numbers(cells, row, width - columns, row_of(matrix.values, row - first));
+    if (labels) matrix.row_labels.emplace_back(cells.text(row, *labels));
+    read_numbers(cells, row, left, row_of(matrix.values, row - first));
   }
   return matrix;
 }

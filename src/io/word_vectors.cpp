@@ -5,6 +5,7 @@
 #include <map>
 
 #include "io/chunk_reader.hpp"
+#include "io/head.hpp"
 #include "semcortex/core/text.hpp"
 #include "semcortex/io/corpus.hpp"
 
@@ -33,10 +34,8 @@ struct VectorLayout {
 };
 
 std::optional<VectorLayout> vector_layout_of(const Path& path) {
-  std::string head(1 << 18, '\0');
-  head.resize(InputStream(path).read(std::as_writable_bytes(std::span(head))));
-  const std::vector<std::string_view> lines =
-      split(std::string_view(head).substr(head.starts_with("\xEF\xBB\xBF") ? 3 : 0), '\n');
+  const std::string head = read_head(path, 1 << 18);
+  const std::vector<std::string_view> lines = split(without_byte_order_mark(head), '\n');
   const auto first = numbers_after_word(lines[0]);
   if (!first || lines.size() < 2) return std::nullopt;
   const auto second = numbers_after_word(lines[1]);

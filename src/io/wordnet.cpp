@@ -4,9 +4,10 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "io/head.hpp"
 #include "semcortex/core/error.hpp"
+#include "semcortex/core/packing.hpp"
 #include "semcortex/core/text.hpp"
-#include "semcortex/io/input_stream.hpp"
 
 namespace semcortex::io {
 namespace {
@@ -31,7 +32,7 @@ class WordnetFields {
 
   Index number(int base = 10) {
     const std::string_view field = next();
-    Index value = -1;
+    int value = -1;
     std::from_chars(field.data(), field.data() + field.size(), value, base);
     if (value < 0) throw InputError("'{}' is not a number", field);
     return value;
@@ -50,8 +51,7 @@ template <class Use>
 void for_each_wordnet_line(const Path& path, Use use) {
   const MappedFile file(path);
   Index number = 0;
-  for (const std::string_view line :
-       split({reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size()}, '\n')) {
+  for (const std::string_view line : split(text_of(file.bytes()), '\n')) {
     ++number;
     try {
       if (!line.empty() && line[0] != ' ') use(WordnetFields(line));
@@ -171,8 +171,7 @@ std::vector<Path> wordnet_files(const Path& folder) {
 }
 
 std::string wordnet_version(const Path& folder) {
-  std::string head(2048, '\0');
-  InputStream(folder / "data.noun").read(std::as_writable_bytes(std::span(head)));
+  std::string head = read_head(folder / "data.noun", 2048);
   const std::size_t end = head.find(" Copyright ");
   if (end == std::string::npos) return "";
   head.resize(end);

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "semcortex/inputs/masks.hpp"
+#include "semcortex/inputs/spelling.hpp"
 #include "semcortex/io/table.hpp"
 #include "voxelwise/loading.hpp"
 
@@ -18,6 +19,9 @@ class ConditionTable {
     check_runs_listed_once(table_);
     std::vector<ConditionRun> runs;
     for (Index row = 0; row < table_.rows(); ++row) runs.push_back(open_run(row));
+    std::vector<std::string> conditions;
+    for (const ConditionRun& run : runs) std::ranges::copy(run.conditions, std::back_inserter(conditions));
+    in_context(table_.path().string(), [&] { inputs::check_spelt_alike(conditions, "trial types"); });
     if (!warnings_.empty()) job_.warn(warnings_.front());
     return runs;
   }

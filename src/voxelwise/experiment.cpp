@@ -25,7 +25,9 @@ encoding::FeatureSpace& space_named(Experiment& experiment, const std::string& n
 void name_features(const InputSettings& settings, Experiment& experiment) {
   for (const auto& [name, path] : settings.feature_names) {
     encoding::FeatureSpace& space = space_named(experiment, name, "--feature-names");
-    space.feature_names = io::read_lines(path);
+    const std::vector<std::string> header = std::exchange(space.feature_names, io::read_lines(path));
+    if (header != space.feature_names && std::ranges::is_permutation(header, space.feature_names))
+      throw InputError("{} lists the columns of {} in another order than their header", path.string(), name);
     if (std::ssize(space.feature_names) != space.train.cols())
       throw InputError("{} has {} names, but {} has {} features", path.string(), space.feature_names.size(),
                        name, space.train.cols());

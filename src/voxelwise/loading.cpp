@@ -47,6 +47,24 @@ Matrix read_features(const io::MatrixSource& source, encoding::FeatureSpace& spa
   return read.values(Eigen::all, places_of_names(space.feature_names, read.column_labels, source));
 }
 
+void check_test_spaces(const InputSettings& settings) {
+  for (const auto& test : settings.test_features) {
+    if (std::ranges::count(settings.features, test.name, &cli::Named<io::MatrixSource>::name) == 0)
+      throw InputError("--test-features names {}, which --features does not", test.name);
+    if (std::ranges::count(settings.test_features, test.name, &cli::Named<io::MatrixSource>::name) > 1)
+      throw InputError("--test-features names {} twice", test.name);
+  }
+}
+
+const io::MatrixSource* test_features_of(const InputSettings& settings, const std::string& space,
+                                         bool tested) {
+  const auto given = std::ranges::find(settings.test_features, space, &cli::Named<io::MatrixSource>::name);
+  if (given != settings.test_features.end()) return &given->value;
+  if (tested && std::ranges::count(settings.nuisance, space) == 0)
+    throw InputError("the test responses need --test-features {}=MATRIX", space);
+  return nullptr;
+}
+
 double required_tr(std::optional<double> tr_seconds, std::string_view purpose) {
   if (!tr_seconds) throw InputError("the TR is not known, and {}\n  Give --tr SECONDS.", purpose);
   if (*tr_seconds < 0.01 || *tr_seconds > 30)

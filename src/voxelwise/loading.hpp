@@ -14,6 +14,13 @@ Experiment open_runs_table(const InputSettings& settings, std::optional<double> 
 /// columns put in their order.
 Matrix read_features(const io::MatrixSource& source, encoding::FeatureSpace& space);
 
+/// Refuses --test-features for a space that --features lacks, or twice for one.
+void check_test_spaces(const InputSettings& settings);
+
+/// Null if there are none, which is refused where there are test responses, unless the space is a nuisance.
+const io::MatrixSource* test_features_of(const InputSettings& settings, const std::string& space,
+                                         bool tested);
+
 /// Throws InputError, saying what the TR is needed for, if it is not known.
 double required_tr(std::optional<double> tr_seconds, std::string_view purpose);
 

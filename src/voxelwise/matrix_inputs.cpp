@@ -45,24 +45,11 @@ std::shared_ptr<const io::Array> open_responses(const io::MatrixSource& source, 
   return array;
 }
 
-void check_test_spaces(const InputSettings& settings) {
-  for (const auto& test : settings.test_features) {
-    if (std::ranges::count(settings.features, test.name, &cli::Named<io::MatrixSource>::name) == 0)
-      throw InputError("--test-features names {}, which --features does not", test.name);
-    if (std::ranges::count(settings.test_features, test.name, &cli::Named<io::MatrixSource>::name) > 1)
-      throw InputError("--test-features names {} twice", test.name);
-  }
-}
-
 void add_test_features(const InputSettings& settings, const Shape& shape, encoding::FeatureSpace& space) {
-  const auto given =
-      std::ranges::find(settings.test_features, space.name, &cli::Named<io::MatrixSource>::name);
-  if (given != settings.test_features.end()) {
-    space.test = read_features(given->value, space);
-    return check_same_samples(*settings.test_responses, shape, given->value, space.test);
+  if (const io::MatrixSource* given = test_features_of(settings, space.name, true)) {
+    space.test = read_features(*given, space);
+    return check_same_samples(*settings.test_responses, shape, *given, space.test);
   }
-  if (std::ranges::count(settings.nuisance, space.name) == 0)
-    throw InputError("--test-responses needs --test-features {}=MATRIX", space.name);
   space.test = space.train.colwise().mean().replicate(shape[shape.size() - 2], 1);  // It is not predicted.
 }
 

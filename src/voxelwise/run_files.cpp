@@ -6,7 +6,9 @@
 
 #include "semcortex/core/error.hpp"
 #include "semcortex/core/text.hpp"
+#include "semcortex/inputs/spelling.hpp"
 #include "semcortex/io/table.hpp"
+#include "semcortex/io/text_file.hpp"
 
 namespace semcortex::voxelwise {
 namespace {
@@ -34,11 +36,15 @@ std::vector<std::string> matching_columns(const io::Table& table, std::span<cons
     for (const std::string_view pattern : split(list, ',')) {
       const std::size_t before = chosen.size();
       std::ranges::copy_if(table.columns(), std::back_inserter(chosen), [&](const std::string& column) {
-        return fnmatch(std::string(trimmed(pattern)).c_str(), column.c_str(), 0) == 0;
+        return fnmatch(io::column_key(trimmed(pattern)).c_str(), io::column_key(column).c_str(), 0) == 0;
       });
       // How many outlier and cosine columns there are depends on the run, and may be none.
       const bool optional = pattern.ends_with('*') && (pattern.find("outlier") != std::string_view::npos ||
                                                        pattern.starts_with("cosine"));
+      if (const std::size_t found = chosen.size() - before;
+          pattern.ends_with("[xyz]") && (found == 1 || found == 2))
+        throw InputError("{} has only {} of the three columns {}", table.path().string(),
+                         some_of(std::span(chosen).last(found)), pattern);
       if (chosen.size() == before && !optional)
         throw InputError(
             "{} has no column {}\n  It has {}. Name the ones to remove with --confound-columns, or "
@@ -57,6 +63,8 @@ std::vector<encoding::Event> read_events(const io::Path& path, double run_second
   std::vector<encoding::Event> events;
   for (Index row = 0; row < table.rows(); ++row)
     if (table.filled(row, "trial_type")) events.push_back(event_at(table, row, run_seconds));
+  in_context(path.string(),
+             [&] { inputs::check_spelt_alike(encoding::conditions_of(events), "trial types"); });
   return events;
 }
 
@@ -66,6 +74,8 @@ Matrix read_confounds(const io::Path& path, std::span<const std::string> pattern
   if (table.rows() != samples)
     throw InputError("{} has {} rows below its header, but its run has {} volumes", path.string(),
                      table.rows(), samples);
+  const bool by_wildcard =
+      std::ranges::any_of(patterns, [](const std::string& pattern) { return pattern.ends_with('*'); });
   Matrix confounds(samples, columns.size());
   for (Index column = 0; column < confounds.cols(); ++column) {
     auto values = confounds.col(column).array();
@@ -73,6 +83,8 @@ Matrix read_confounds(const io::Path& path, std::span<const std::string> pattern
       values[row] = table.filled(row, columns[column]) ? table.number(row, columns[column]) : not_a_number;
       if (std::isinf(values[row])) throw InputError("{}: {} is infinite", table.place(row), columns[column]);
     }
+    if (!values.isFinite().any() && !by_wildcard)
+      throw InputError("{}: the column {} has no values", path.string(), columns[column]);
     const auto known = static_cast<double>(std::max<Index>(1, values.isFinite().count()));
     values = values.isNaN().select(values.isNaN().select(0.0, values).sum() / known, values);
   }

@@ -1,3 +1,4 @@
+#include "semcortex/inputs/spelling.hpp"
 #include "semcortex/io/table.hpp"
 #include "voxelwise/loading.hpp"
 
@@ -48,8 +49,9 @@ class TableReader {
     check_rows();
     open_runs(fallback_tr);
     for (const std::string& column : table_.columns()) add_space(column);
+    for (const auto& [name, source] : settings_.features) add_stacked_space(name, source);
     if (experiment_.spaces.empty())
-      throw InputError("{} needs a column features or events", table_.path().string());
+      throw InputError("{} needs a column features or events, or else --features", table_.path().string());
     for (TableRun& run : runs_) add_confounds(run);
     arrange();
     return std::move(experiment_);
@@ -104,6 +106,39 @@ class TableReader {
     space.train = features;  // The next run's columns are checked against these.
   }
 
+  /// From --features and --test-features, which hold the runs one after another.
+  void add_stacked_space(const std::string& name, const io::MatrixSource& source) {
+    encoding::FeatureSpace& space = experiment_.spaces.emplace_back();
+    space.name = name;
+    space.nuisance = std::ranges::count(settings_.nuisance, name) > 0;
+    space.train = read_features(source, space);
+    deal_rows(space.train, source, false);
+    const bool tested = std::ranges::any_of(runs_, &TableRun::test);
+    if (const io::MatrixSource* test = test_features_of(settings_, name, tested))
+      return deal_rows(read_features(*test, space), *test, true);
+    for (TableRun& run : runs_)
+      if (run.test) run.features.emplace_back(space.train.colwise().mean().replicate(run.samples, 1));
+  }
+
+  /// Test runs may also all show the one stimulus that `features` describes.
+  void deal_rows(const Matrix& features, const io::MatrixSource& source, bool test) {
+    std::vector<Index> lengths;
+    for (const TableRun& run : runs_)
+      if (run.test == test) lengths.push_back(run.samples);
+    const Index total = std::accumulate(lengths.begin(), lengths.end(), Index{0});
+    const bool repeated =
+        test && total > 0 && std::ranges::count(lengths, features.rows()) == std::ssize(lengths);
+    if (!repeated && features.rows() != total)
+      throw InputError("{} has {} rows, but the {} runs of {} have {} volumes in all", source.describe(),
+                       features.rows(), test ? "test" : "training", table_.path().string(), total);
+    Index first = 0;
+    for (TableRun& run : runs_) {
+      if (run.test != test) continue;
+      run.features.emplace_back(features.middleRows(first, run.samples));
+      first += repeated ? 0 : run.samples;
+    }
+  }
+
   void add_events(encoding::FeatureSpace& space) {
     const double tr = required_tr(experiment_.tr_seconds, "events are timed in seconds");
     std::vector<std::vector<encoding::Event>> events;
@@ -114,6 +149,8 @@ class TableReader {
     }
     if (all.empty()) throw InputError("the events files of {} hold no events", table_.path().string());
     space.feature_names = encoding::conditions_of(all);
+    in_context(table_.path().string(),
+               [&] { inputs::check_spelt_alike(space.feature_names, "trial types"); });
     for (TableRun& run : runs_)
       run.features.push_back(encoding::event_coverage(events[run.row], space.feature_names, run.samples, tr));
   }
@@ -187,9 +224,9 @@ class TableReader {
 }  // namespace
 
 Experiment open_runs_table(const InputSettings& settings, std::optional<double> fallback_tr) {
-  if (settings.responses || !settings.features.empty() || settings.runs || settings.test_responses ||
-      !settings.test_features.empty() || settings.test_runs)
-    throw InputError("--runs-table takes the place of --responses, --features, --runs and their test forms");
+  if (settings.responses || settings.runs || settings.test_responses || settings.test_runs)
+    throw InputError("--runs-table takes the place of --responses, --runs and their test forms");
+  check_test_spaces(settings);
   return TableReader(settings).read(fallback_tr);
 }
 

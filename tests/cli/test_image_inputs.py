@@ -242,7 +242,7 @@ def test_an_unsuitable_codebook_is_refused(images, words, table, cause):
 
 
 @pytest.mark.parametrize(
-    ("row", "cause"), [("ant/1.png\tAnt", '"ant" and "Ant"'), ("./ant/0.png\tant", "a second time")]
+    ("row", "cause"), [("ant/1.png\tAnt", '"Ant" and "ant"'), ("./ant/0.png\tant", "a second time")]
 )
 def test_slips_in_a_table_are_refused(images, words, row, cause):
     (images / "list.tsv").write_text(f"file\tconcept\nant/0.png\tant\n{row}\n")

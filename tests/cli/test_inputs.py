@@ -172,7 +172,7 @@ def test_faults_of_a_model_are_named(case):
 
 def test_a_class_table_must_place_each_condition_once(case):
     rows = [["condition", "class"], *([word, f"c{i % 3}"] for i, word in enumerate(WORDS))]
-    assert "C1 and c1" in case.error(
+    assert '"C1" and "c1"' in case.error(
         "--classes", write_rows(case.folder / "c.tsv", [*rows[:-1], ["w11", "C1"]])
     )
     assert "no row for w11" in case.error("--classes", write_rows(case.folder / "c.tsv", rows[:-1]))

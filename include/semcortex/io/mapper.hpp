@@ -13,7 +13,7 @@ namespace semcortex::io {
 class Mapper {
  public:
   /// Whatever is read is refused unless it is made for so many voxels.
-  Mapper(const Path& path, Index voxels) : file_(Hdf5File::open(path)), voxels_(voxels) {}
+  Mapper(const Path& path, Index voxels);
 
   struct FlatMap {
     brain::Mask pixels;  ///< On a grid of height x width x 1.
