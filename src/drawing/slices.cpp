@@ -6,7 +6,7 @@
 namespace semcortex::drawing {
 namespace {
 
-constexpr Index most_underlay_voxels = 2'500'000;
+constexpr Index most_underlay_voxels = 256 * 256 * 256;
 constexpr double longest_side_pixels = 260;
 constexpr std::uint8_t silhouette_level = 95;
 constexpr std::uint8_t darkest_tissue = 25;
@@ -22,18 +22,25 @@ class Slicer {
         field_(field),
         painted_(mask.grid.voxel_count()),
         to_mask_(mask.grid.affine.inverse()),
-        to_underlay_(underlay.grid.affine.inverse()) {
-    for (Index i = 0; i < mask.size(); ++i) painted_[mask.offsets[i]] = colours[i];
+        to_underlay_(underlay.grid.affine.inverse()),
+        same_grid_(underlay.grid == mask.grid) {
+    if (same_grid_)
+      std::ranges::transform(underlay.levels, painted_.begin(), [](std::uint8_t level) {
+        return Pixel{level, level, level};
+      });
+    for (Index i = 0; i < mask.size(); ++i)
+      if (colours[i]) painted_[mask.offsets[i]] = colours[i];
   }
 
   /// The plane across `axis`, with `zoom` pixels for each step of the field.
   [[nodiscard]] Svg panel(int axis, double position, double zoom, double height) const {
-    const Image image = picture(axis, position, field_.step / zoom);
-    const Rect box{0, 0, static_cast<double>(image.size.width), static_cast<double>(image.size.height)};
+    const Image image = picture(axis, position);
+    const Rect box{0, 0, std::round(zoom * static_cast<double>(image.size.width)),
+                   std::round(zoom * static_cast<double>(image.size.height))};
     Svg svg;
     svg.rect({0, 0, box.width, height}, {.fill = black});
-    svg.image({0, std::floor((height - box.height) / 2), box.width, box.height}, image, false,
-              {{"data-plane", std::string(1, "xyz"[axis])}});
+    svg.image({0, std::floor((height - box.height) / 2), box.width, box.height}, image,
+              zoom < 1 || !same_grid_, {{"data-plane", std::string(1, "xyz"[axis])}});
     Font mark{.size = zoom < 1 ? 10.0 : 12.0, .colour = white, .bold = true, .halo = black};
     svg.text({4, 10}, axis == 0 ? "P" : "L", mark);
     mark.anchor = Anchor::end;
@@ -44,28 +51,47 @@ class Slicer {
   }
 
  private:
-  [[nodiscard]] Image picture(int axis, double position, double step) const {
+  [[nodiscard]] Image picture(int axis, double position) const {
     const int across = axis == 0 ? 1 : 0;
     const int up = axis == 2 ? 1 : 2;
+    const double step = field_.step;
     Image image({std::lround(length_of(field_.extent[across]) / step),
                  std::lround(length_of(field_.extent[up]) / step)});
-    const bool same_grid = underlay_.grid == grid_;
-    Eigen::Vector4d place(0, 0, 0, 1);
-    place[axis] = position;
+    Eigen::Vector4d start(0, 0, 0, 1);
+    start[axis] = position;
+    start[across] = field_.extent[across].low + step / 2;
     for (Index y = 0; y < image.size.height; ++y) {
-      place[up] = field_.extent[up].high - (static_cast<double>(y) + 0.5) * step;
-      for (Index x = 0; x < image.size.width; ++x) {
-        place[across] = field_.extent[across].low + (static_cast<double>(x) + 0.5) * step;
-        const Eigen::Vector4d index = to_mask_ * place;
-        const brain::Ijk voxel{floored(index[0] + 0.5), floored(index[1] + 0.5), floored(index[2] + 0.5)};
-        if (grid_.contains(voxel) && painted_[grid_.offset_of(voxel)]) {
-          image.at(x, y) = *painted_[grid_.offset_of(voxel)];
-        } else {
-          image.at(x, y).fill(same_grid ? level_at(voxel) : interpolated_level(to_underlay_ * place));
-        }
-      }
+      start[up] = field_.extent[up].high - (static_cast<double>(y) + 0.5) * step;
+      const std::span row(&image.at(0, y), image.size.width);
+      if (!same_grid_) draw_anatomy(row, to_underlay_ * start, step * to_underlay_.col(across));
+      draw_voxels(row, to_mask_ * start, step * to_mask_.col(across));
     }
     return image;
+  }
+
+  void draw_anatomy(std::span<Pixel> row, Eigen::Vector4d index, const Eigen::Vector4d& step) const {
+    for (Pixel& pixel : row) {
+      pixel.fill(interpolated_level(index));
+      index += step;
+    }
+  }
+
+  /// Fills the run of pixels in each voxel at once.
+  void draw_voxels(std::span<Pixel> row, const Eigen::Vector4d& start, const Eigen::Vector4d& step) const {
+    for (Index x = 0, run = 0; x < std::ssize(row); x += run) {
+      brain::Ijk voxel{};
+      auto room = static_cast<double>(std::ssize(row) - x - 1);
+      for (int axis = 0; axis < 3; ++axis) {
+        const double index = start[axis] + static_cast<double>(x) * step[axis] + 0.5;
+        voxel[axis] = floored(index);
+        const double wall = static_cast<double>(voxel[axis]) + (step[axis] > 0 ? 1 : 0);
+        if (step[axis] != 0) room = std::min(room, (wall - index) / step[axis]);
+      }
+      run = 1 + static_cast<Index>(room);
+      if (!grid_.contains(voxel)) continue;
+      if (const std::optional<Pixel>& colour = painted_[grid_.offset_of(voxel)])
+        std::ranges::fill(row.subspan(x, run), *colour);
+    }
   }
 
   static Index floored(double value) {
@@ -95,6 +121,7 @@ class Slicer {
   VoxelColours painted_;
   Eigen::Matrix4d to_mask_;
   Eigen::Matrix4d to_underlay_;
+  bool same_grid_;  ///< then the underlay is painted too, and is not interpolated
 };
 
 /// The box of grid indices around the voxels that it is given.
@@ -120,14 +147,20 @@ struct IndexBox {
   }
 };
 
-/// Up to `most` heights that share the mask's voxels out evenly.
-std::vector<double> axial_positions(const brain::Mask& mask, Index most) {
+/// Up to `most` heights that share out the coloured voxels evenly or, if there are none, the mask's.
+std::vector<double> axial_positions(const brain::Mask& mask, const VoxelColours& colours, Index most) {
+  const bool blank = std::ranges::none_of(colours, &std::optional<Pixel>::has_value);
   std::vector<double> heights;
-  for (const Index offset : mask.offsets)
-    heights.push_back(mask.grid.millimetres_of(mask.grid.ijk_of(offset)).z());
-  std::ranges::sort(heights);
+  for (Index i = 0; i < mask.size(); ++i)
+    if (blank || colours[i])
+      heights.push_back(mask.grid.millimetres_of(mask.grid.ijk_of(mask.offsets[i])).z());
   std::vector<double> positions;
-  for (Index i = 0; i < most; ++i) positions.push_back(heights[(2 * i + 1) * mask.size() / (2 * most)]);
+  auto from = heights.begin();
+  for (Index i = 0; i < most; ++i) {
+    const auto share = heights.begin() + (2 * i + 1) * std::ssize(heights) / (2 * most);
+    std::nth_element(std::exchange(from, share), share, heights.end());
+    positions.push_back(*share);
+  }
   positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
   return positions;
 }
@@ -135,22 +168,31 @@ std::vector<double> axial_positions(const brain::Mask& mask, Index most) {
 }  // namespace
 
 Underlay underlay_of(const brain::Grid& grid, std::span<const float> volume) {
+  const std::size_t stride = volume.size() / 200'000 | 1;
+  std::vector<float> sample;
+  for (std::size_t i = 0; i < volume.size(); i += stride)
+    if (volume[i] > 0) sample.push_back(volume[i]);
+  const auto gain = static_cast<float>(235 / range_of(sample, 0.005).high);
+  Underlay underlay{grid, std::vector<std::uint8_t>(volume.size())};
+  std::ranges::transform(volume, underlay.levels.begin(), [&](float value) {
+    return static_cast<std::uint8_t>(value > 0 ? std::min(235.0F, gain * value) : 0);
+  });
+  return thinned(underlay, most_underlay_voxels);
+}
+
+Underlay thinned(const Underlay& underlay, Index most) {
+  const brain::Grid& grid = underlay.grid;
   Index stride = 1;
-  while (grid.voxel_count() > most_underlay_voxels * stride * stride * stride) ++stride;
-  Underlay underlay{grid, {}};
-  underlay.grid.affine.leftCols<3>() *= static_cast<double>(stride);
-  for (Index& size : underlay.grid.shape) size = divide_up(size, stride);
-  std::vector<float> kept;
+  while (grid.voxel_count() > most * stride * stride * stride) ++stride;
+  if (stride == 1) return underlay;
+  Underlay fewer{grid, {}};
+  fewer.grid.affine.leftCols<3>() *= static_cast<double>(stride);
+  for (Index& size : fewer.grid.shape) size = divide_up(size, stride);
   for (Index k = 0; k < grid.shape[2]; k += stride)
     for (Index j = 0; j < grid.shape[1]; j += stride)
-      for (Index i = 0; i < grid.shape[0]; i += stride) kept.push_back(volume[grid.offset_of({i, j, k})]);
-  std::vector<float> positive;
-  std::ranges::copy_if(kept, std::back_inserter(positive), [](float value) { return value > 0; });
-  const double brightest = range_of(positive, 0.005).high;
-  for (const float value : kept)
-    underlay.levels.push_back(value > 0 ? static_cast<std::uint8_t>(235 * std::min(1.0, value / brightest))
-                                        : 0);
-  return underlay;
+      for (Index i = 0; i < grid.shape[0]; i += stride)
+        fewer.levels.push_back(underlay.levels[grid.offset_of({i, j, k})]);
+  return fewer;
 }
 
 Underlay silhouette_of(const brain::Mask& mask) {
@@ -195,7 +237,7 @@ Svg slice_figure(const brain::Mask& mask, const VoxelColours& colours, const Und
   constexpr Index axial_count = 6;
   const double zoom = ((figure.bounds().width + gap) / axial_count - gap) / pixels(0);
   std::vector<Svg> series;
-  for (const double z : axial_positions(mask, axial_count))
+  for (const double z : axial_positions(mask, colours, axial_count))
     series.push_back(slicer.panel(2, z, zoom, std::round(pixels(1) * zoom)));
   if (series.size() > 1) figure.place_below(arranged(series, axial_count, gap), 0, 8);
   return figure;

@@ -4,21 +4,14 @@
 
 #include <Eigen/LU>
 
-#include "semcortex/drawing/plot.hpp"
-#include "semcortex/report/wording.hpp"
+#include "report/map_layers.hpp"
 
 namespace semcortex::report {
 namespace {
 
-/// For each set of the first three maps, as bits. Each mixture lies between the colours of its parts.
-constexpr std::array<Pixel, 8> overlap_colours{{{0, 0, 0},
-                                                {213, 94, 0},
-                                                {0, 114, 178},
-                                                {204, 121, 167},
-                                                {0, 158, 115},
-                                                {240, 228, 66},
-                                                {86, 180, 233},
-                                                {255, 255, 255}}};
+// What the page holds for the viewer. The saved figures have every map, over the whole anatomical image.
+constexpr Index most_viewer_underlay_voxels = 2'500'000;
+constexpr Index most_viewer_values = 1'600'000;
 
 Json grid_json(const brain::Grid& grid) {
   const auto rows = [](const Eigen::Matrix4d& matrix) {
@@ -28,150 +21,99 @@ Json grid_json(const brain::Grid& grid) {
   return {{"shape", grid.shape}, {"affine", rows(grid.affine)}, {"inverse", rows(grid.affine.inverse())}};
 }
 
+Json tests_json(const std::vector<MapTest>& tests) {
+  Json list = Json::array();
+  for (const MapTest& test : tests) list.push_back({{"name", test.name}, {"values", packed(test.values)}});
+  return list;
+}
+
 class BrainFigure {
  public:
-  BrainFigure(Page& page, const std::string& name, const BrainView& view, const drawing::Underlay& underlay)
-      : page_(page),
-        name_(name),
+  BrainFigure(const std::string& name, const BrainView& view, const drawing::Underlay& underlay)
+      : name_(name),
         view_(view),
         underlay_(underlay),
-        field_(drawing::field_of(view.mask, underlay)) {}
+        coarse_(drawing::thinned(underlay, most_viewer_underlay_voxels)),
+        field_(drawing::field_of(view.mask, coarse_)) {}
 
-  void add(std::string_view caption) {
+  void add(Page& page, std::string caption) const {
+    const std::span overlapped = overlapping(view_.maps, view_.overlap);
+    const Index in_viewer = std::max(maps_that_fit(), std::ssize(overlapped));
     Json data = geometry();
-    std::string keys;
-    for (const BrainMap& map : view_.maps) {
-      data["maps"].push_back(map_json(map));
-      const drawing::Svg bar = drawing::colour_bar(map.scale, 170);
-      keys += "<div class=\"key\">" + bar.document() + "</div>";
-      save_map(map, bar);
+    std::vector<Figure> figures;
+    if (!overlapped.empty()) {
+      data["overlap"] = overlap_json(overlapped);
+      figures.push_back(figure_of(overlap_layer(overlapped, view_.alpha)));
     }
-    if (overlapping_maps() > 1) {
-      data["overlap"] = {{"colours", overlap_colours}, {"names", overlap_names()}};
-      save_overlap();
+    std::string html;
+    for (Index at = 0; at < std::ssize(view_.maps); ++at) {
+      const MapLayer layer = layer_of(view_.maps[at], view_.alpha);
+      figures.push_back(figure_of(layer));
+      if (at >= in_viewer) continue;
+      data["maps"].push_back(map_json(view_.maps[at], layer.peak));
+      html += "<div class=\"key\">" + layer.key.document() + "</div>";
     }
-    for (const Landmark& landmark : view_.landmarks)
-      data["landmarks"].push_back({{"map", landmark.map}, {"at", landmark.at}});
-    page_.widget("slices", data, keys + (view_.table.rows.empty() ? "" : html_of(view_.table)), caption);
-    if (!data.contains("overlap"))
-      return page_.figures("Map", figures_,
-                           "Three planes through the peak, and axial slices that span the mask.");
-    std::rotate(figures_.begin(), figures_.end() - 1, figures_.end());
-    page_.figures("Map", figures_,
-                  "Three planes through the peak, and axial slices that span the mask. The overlap's key "
-                  "counts voxels.");
+    if (!view_.table.rows.empty()) html += html_of(view_.table);
+    if (in_viewer < std::ssize(view_.maps))
+      caption += fmt::format(" The page has room for the first {} of {} maps.", in_viewer, view_.maps.size());
+    page.widget("slices", data, html, caption);
+    page.figures("Map", figures,
+                 fmt::format("Three planes through the peak, and axial slices across what is coloured.{}",
+                             overlapped.empty() ? "" : " The overlap's key counts voxels."));
   }
 
  private:
+  [[nodiscard]] Index maps_that_fit() const {
+    const Index values =
+        view_.mask.size() * (1 + std::ssize(view_.maps[0].tests) + std::ssize(view_.maps[0].details));
+    return std::max<Index>(1, most_viewer_values / values);
+  }
+
   [[nodiscard]] Json geometry() const {
     Json extent;
     for (const drawing::Range& range : field_.extent) extent.push_back({range.low, range.high});
+    Json landmarks = Json::array();
+    for (const auto& [map, at, test, level] : view_.landmarks)
+      landmarks.push_back({{"map", map}, {"at", at}, {"test", test}, {"level", level}});
     const std::vector<std::int32_t> offsets(view_.mask.offsets.begin(), view_.mask.offsets.end());
     return {{"grid", grid_json(view_.mask.grid)},
             {"offsets", packed(offsets)},
             {"underlay",
-             {{"grid", grid_json(underlay_.grid)},
-              {"levels", packed(underlay_.levels)},
-              {"smooth", !(underlay_.grid == view_.mask.grid)}}},
+             {{"grid", grid_json(coarse_.grid)},
+              {"levels", packed(coarse_.levels)},
+              {"smooth", !(coarse_.grid == view_.mask.grid)}}},
             {"extent", extent},
             {"step", field_.step},
             {"alpha", view_.alpha},
-            {"landmarks", Json::array()}};
+            {"landmarks", landmarks}};
   }
 
-  [[nodiscard]] Json map_json(const BrainMap& map) const {
-    const auto json = [](const std::vector<MapTest>& tests) {
-      Json list = Json::array();
-      for (const MapTest& test : tests)
-        list.push_back({{"name", test.name}, {"values", packed(test.values)}});
-      return list;
-    };
-    return {{"name", map.name},         {"values", packed(map.values)}, {"scale", json_of(map.scale)},
-            {"tests", json(map.tests)}, {"details", json(map.details)}, {"peak", peak_of(map)}};
+  [[nodiscard]] Json map_json(const BrainMap& map, Index peak) const {
+    return {
+        {"name", map.name},          {"values", packed(map.values)},   {"scale", json_of(map.scale)},
+        {"twoSided", map.two_sided}, {"tests", tests_json(map.tests)}, {"details", tests_json(map.details)},
+        {"peak", place_of(peak)}};
   }
 
-  [[nodiscard]] bool passes(const BrainMap& map, Index voxel) const {
-    return !std::isnan(map.values[voxel]) &&
-           (map.tests.empty() || map.tests[0].values[voxel] <= static_cast<float>(view_.alpha));
-  }
-
-  /// The place of the first voxel with the highest `merit`.
-  template <class Merit>
-  [[nodiscard]] drawing::Millimetres best_place(Merit merit) const {
-    const Index voxel = std::ranges::max(sequence(view_.mask.size()), {}, merit);
-    const Eigen::Vector3d place =
-        view_.mask.grid.millimetres_of(view_.mask.grid.ijk_of(view_.mask.offsets[voxel]));
+  [[nodiscard]] drawing::Millimetres place_of(Index voxel) const {
+    const brain::Grid& grid = view_.mask.grid;
+    const Eigen::Vector3d place = grid.millimetres_of(grid.ijk_of(view_.mask.offsets[voxel]));
     return {place.x(), place.y(), place.z()};
   }
 
-  [[nodiscard]] drawing::Millimetres peak_of(const BrainMap& map) const {
-    return best_place(
-        [&](Index voxel) { return std::pair(passes(map, voxel), std::fmax(map.values[voxel], -1e30F)); });
+  [[nodiscard]] Figure figure_of(const MapLayer& layer) const {
+    drawing::Svg figure =
+        drawing::slice_figure(view_.mask, layer.colours, underlay_, field_, place_of(layer.peak));
+    figure.place_right(layer.key, 10);
+    figure.text({0, -13}, layer.title, {.size = 12, .bold = true});
+    return {name_ + "-" + layer.name, std::move(figure), layer.name};
   }
 
-  [[nodiscard]] std::string threshold_text(const BrainMap& map) const {
-    return map.tests.empty() ? "" : fmt::format(" ({} ≤ {})", map.tests[0].name, view_.alpha);
-  }
-
-  void save(const std::string& title, const std::string& note, const drawing::VoxelColours& colours,
-            drawing::Millimetres centre, const drawing::Svg& key) {
-    drawing::Svg figure = drawing::slice_figure(view_.mask, colours, underlay_, field_, centre);
-    figure.place_right(key, 10);
-    const bool blank = std::ranges::none_of(colours, &std::optional<Pixel>::has_value);
-    figure.text({0, -13}, drawing::shortened(title, 13, 400) + note + (blank ? ": no voxel passes" : ""),
-                {.size = 12, .bold = true});
-    figures_.push_back({name_ + "-" + title, std::move(figure), title});
-  }
-
-  void save_map(const BrainMap& map, const drawing::Svg& bar) {
-    drawing::VoxelColours colours(view_.mask.size());
-    for (Index voxel = 0; voxel < view_.mask.size(); ++voxel)
-      if (passes(map, voxel)) colours[voxel] = map.scale(map.values[voxel]);
-    save(map.name, threshold_text(map), colours, peak_of(map), bar);
-  }
-
-  [[nodiscard]] Index overlapping_maps() const {
-    return std::min({Index{3}, view_.overlap, std::ssize(view_.maps)});
-  }
-
-  /// By set of maps.
-  [[nodiscard]] std::vector<std::string> overlap_names() const {
-    std::vector<std::string> names;
-    for (int set = 0; set < 1 << overlapping_maps(); ++set) {
-      std::vector<std::string> members;
-      for (Index map = 0; map < overlapping_maps(); ++map)
-        if ((set >> map & 1) != 0) members.push_back(view_.maps[map].name);
-      names.push_back(listed(members) + (members.size() == 1 ? " only" : ""));
-    }
-    return names;
-  }
-
-  void save_overlap() {
-    std::vector<unsigned> sets(view_.mask.size());
-    drawing::VoxelColours colours(view_.mask.size());
-    for (Index voxel = 0; voxel < view_.mask.size(); ++voxel) {
-      for (Index map = 0; map < overlapping_maps(); ++map)
-        sets[voxel] |= passes(view_.maps[map], voxel) ? 1U << map : 0;
-      if (sets[voxel] != 0) colours[voxel] = overlap_colours[sets[voxel]];
-    }
-    const std::vector<std::string> names = overlap_names();
-    std::vector<drawing::LegendEntry> entries;
-    for (const unsigned set : {1, 2, 4, 3, 5, 6, 7})
-      if (set < names.size())
-        entries.push_back({fmt::format("{} ({})", names[set], grouped(std::ranges::count(sets, set))),
-                           {.fill = overlap_colours[set], .stroke = drawing::ink, .width = 0.6}});
-    const auto merit = [&](Index voxel) {
-      return std::pair(std::popcount(sets[voxel]), std::fmax(view_.maps[0].values[voxel], -1e30F));
-    };
-    save("Overlap", threshold_text(view_.maps[0]), colours, best_place(merit), drawing::legend(entries));
-  }
-
-  Page& page_;
   const std::string& name_;
   const BrainView& view_;
   const drawing::Underlay& underlay_;
+  drawing::Underlay coarse_;
   drawing::Field field_;
-  std::vector<Figure> figures_;
 };
 
 bool reaches_tissue(const brain::Mask& mask, const drawing::Underlay& underlay) {
@@ -197,7 +139,7 @@ void add_brain_view(Page& page, const std::string& name, const BrainView& view, 
   if (!reaches_tissue(view.mask, underlay))
     page.attention(
         "Most of the map lies outside the anatomical image, so the two may not be in the same space.");
-  BrainFigure(page, name, view, underlay).add(caption);
+  BrainFigure(name, view, underlay).add(page, std::string(caption));
 }
 
 }  // namespace semcortex::report

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "report/common_parts.hpp"
+#include "report/matrices.hpp"
 #include "report/sections.hpp"
 #include "semcortex/report/wording.hpp"
 
@@ -59,17 +60,15 @@ class DecodeSection {
         labels_(source.hdf5.read_strings("conditions")),
         decoded_(source.hdf5.read_matrix<Index>("decoded")),
         class_of_(source.hdf5.has("class") ? source.hdf5.read<Index>("class") : std::vector<Index>()),
-        order_(sequence(size())) {
-    if (!class_of_.empty())
-      std::ranges::stable_sort(order_, {}, [&](Index label) { return class_of_[label]; });
-  }
+        order_(grouped_by_class(size(), class_of_)) {}
 
   void add() {
     const bool across = source_.flag("across-subjects");
     page_.figure(
         {"assignment", across ? assignment_counts() : assignment()},
-        fmt::format("The label that each brain pattern was given{}. Correct labels lie on the diagonal.",
-                    across ? ", counted over the subjects" : ""));
+        fmt::format("The label that each brain pattern was given{}. Correct labels lie on the diagonal{}.",
+                    across ? ", counted over the subjects" : "",
+                    across || class_of_.empty() ? "" : ", and each class is a grey square"));
     if (!across) add_assignment_table();
     if (across)
       add_cases(source_.summary["subjects"], "Subject",

@@ -16,30 +16,7 @@ drawing::ColourScale percentile_scale() {
   return {drawing::viridis(), {0, 100}, "Dissimilarity (percentile)", drawing::white};
 }
 
-}  // namespace
-
-Matrices::Matrices(std::vector<std::string> conditions, std::span<const Index> class_of,
-                   std::span<const std::string> classes)
-    : condition_count_(std::ssize(conditions)) {
-  std::vector<Index> order = sequence(condition_count_);
-  if (!class_of.empty())
-    std::ranges::stable_sort(order, {},
-                             [&](Index i) { return class_of[i] < 0 ? condition_count_ : class_of[i]; });
-  for (Index i = 0; i < condition_count_; i += divide_up(condition_count_, most_shown_conditions)) {
-    order_.push_back(order[i]);
-    names_.push_back(std::move(conditions[order[i]]));
-    if (!class_of.empty()) classes_.push_back(class_of[order[i]] < 0 ? "" : classes[class_of[order[i]]]);
-  }
-}
-
-Index Matrices::most() const {
-  return std::clamp<Index>(400'000 / std::max<Index>(1, rsa::pair_count(std::ssize(order_))), 8, 500);
-}
-
-Vector Matrices::shown_pairs(const NamedRdm& rdm) const { return rsa::relabelled(rdm.pairs, order_); }
-
-Matrix Matrices::percentiles(const NamedRdm& rdm) const {
-  Vector pairs = shown_pairs(rdm);
+Matrix percentile_square(Vector pairs) {
   std::vector<double> defined;
   std::ranges::copy_if(pairs, std::back_inserter(defined), [](double value) { return !std::isnan(value); });
   const Vector ranks = numeric::mid_ranks(defined);
@@ -51,13 +28,44 @@ Matrix Matrices::percentiles(const NamedRdm& rdm) const {
   return square;
 }
 
+}  // namespace
+
+std::vector<Index> grouped_by_class(Index count, std::span<const Index> class_of) {
+  std::vector<Index> order = sequence(count);
+  std::map<Index, Index> first_member{{-1, count}};
+  for (Index i = 0; i < std::ssize(class_of); ++i) first_member.emplace(class_of[i], i);
+  if (!class_of.empty())
+    std::ranges::stable_sort(order, {}, [&](Index i) { return first_member[class_of[i]]; });
+  return order;
+}
+
+Matrices::Matrices(std::vector<std::string> conditions, std::span<const Index> class_of,
+                   std::span<const std::string> classes)
+    : condition_count_(std::ssize(conditions)) {
+  const std::vector<Index> order = grouped_by_class(condition_count_, class_of);
+  for (Index i = 0; i < condition_count_; i += divide_up(condition_count_, most_shown_conditions)) {
+    order_.push_back(order[i]);
+    names_.push_back(std::move(conditions[order[i]]));
+    if (!class_of.empty()) classes_.push_back(class_of[order[i]] < 0 ? "" : classes[class_of[order[i]]]);
+  }
+}
+
+Index Matrices::most() const {
+  return std::clamp<Index>(400'000 / std::max<Index>(1, rsa::pair_count(std::ssize(order_))), 8, 500);
+}
+
+Vector Matrices::shown_pairs(const NamedRdm& rdm) const {
+  const Vector pairs = rdm.read();
+  return rsa::relabelled(values_of(pairs), order_);
+}
+
 drawing::Svg Matrices::gallery(std::span<const NamedRdm> rdms) const {
   constexpr Index columns = 6;
   const double side = rdms.size() > 4 ? 130 : 200;
   const Index count = std::ssize(order_);
   std::vector<drawing::Svg> panels;
   for (const NamedRdm& rdm : rdms) {
-    const Matrix square = percentiles(rdm);
+    const Matrix square = percentile_square(shown_pairs(rdm));
     panels.push_back(drawing::heat_map(
         {.values = values_of(square), .columns = count, .cell = side / static_cast<double>(count)},
         percentile_scale()));
@@ -85,16 +93,16 @@ drawing::Svg Matrices::class_brackets(double cell) const {
   return svg;
 }
 
-drawing::Svg Matrices::labelled(const NamedRdm& rdm) const {
+drawing::Svg Matrices::labelled(const std::string& name, const Vector& pairs) const {
   const auto count = static_cast<double>(order_.size());
   const double cell = std::clamp(count * 10, 280.0, 720.0) / count;
-  const Matrix square = percentiles(rdm);
+  const Matrix square = percentile_square(pairs);
   drawing::Svg figure =
       drawing::heat_map({values_of(square), square.cols(), names_, names_, cell}, percentile_scale());
   figure.place_right(class_brackets(cell), 0, 5);
   figure.place_right(drawing::colour_bar(percentile_scale(), 180));
   drawing::Svg title;
-  title.text({0, -13}, drawing::shortened(rdm.name, 13, count * cell), {.size = 12, .bold = true});
+  title.text({0, -13}, drawing::shortened(name, 13, count * cell), {.size = 12, .bold = true});
   figure.place(title, {}, {{"class", "title"}});
   return figure;
 }
@@ -111,10 +119,11 @@ void Matrices::add_viewer(Page& page, const std::string& name, std::span<const N
   Json data{{"conditions", names_}, {"scale", json_of(percentile_scale())}, {"stem", name}};
   std::string html;
   for (Index i = 0; i < std::ssize(rdms); ++i) {
-    const VectorF pairs = shown_pairs(rdms[i]).cast<float>();
-    data["matrices"].push_back({{"name", rdms[i].name}, {"pairs", packed(values_of(pairs))}});
+    const Vector pairs = shown_pairs(rdms[i]);
+    const VectorF rounded = pairs.cast<float>();
+    data["matrices"].push_back({{"name", rdms[i].name}, {"pairs", packed(values_of(rounded))}});
     if (i >= saved) continue;
-    std::string figure = page.save({name + "-" + rdms[i].name, labelled(rdms[i])});
+    std::string figure = page.save({name + "-" + rdms[i].name, labelled(rdms[i].name, pairs)});
     if (i == 0) html = std::move(figure);
   }
   if (!html.empty()) page.widget("matrices", data, html, notes);

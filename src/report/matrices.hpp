@@ -1,12 +1,17 @@
 #pragma once
 
+#include <functional>
+
 #include "semcortex/report/page.hpp"
 
 namespace semcortex::report {
 
+/// The conditions, with each class gathered at its first member and those of no class (-1) last.
+std::vector<Index> grouped_by_class(Index count, std::span<const Index> class_of);
+
 struct NamedRdm {
   std::string name;
-  std::span<const double> pairs;  ///< the upper triangle, row by row
+  std::function<Vector()> read;  ///< its upper triangle, row by row; all of them might not fit in memory
 };
 
 /// Dissimilarity matrices over the same conditions. Each is drawn as percentiles of its own values, since
@@ -30,8 +35,8 @@ class Matrices {
 
  private:
   [[nodiscard]] Vector shown_pairs(const NamedRdm& rdm) const;
-  [[nodiscard]] Matrix percentiles(const NamedRdm& rdm) const;
-  [[nodiscard]] drawing::Svg labelled(const NamedRdm& rdm) const;
+
+  [[nodiscard]] drawing::Svg labelled(const std::string& name, const Vector& pairs) const;
   [[nodiscard]] drawing::Svg class_brackets(double cell) const;
 
   Index condition_count_;

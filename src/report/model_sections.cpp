@@ -41,8 +41,9 @@ drawing::Svg series_panel(const std::vector<double>& values, std::string x_label
 void add_vector_figures(const Source& source, Page& page, const std::string& labels) {
   const Shape shape = source.hdf5.shape("vectors");
   if (shape[0] >= 3 && shape[0] <= 300 && shape[1] >= 3 && element_count(shape) <= 1'000'000) {
-    const Vector rdm = rsa::rdm_of(source.hdf5.read_matrix("vectors"), rsa::Distance::correlation);
-    const NamedRdm named{"Correlation distance", values_of(rdm)};
+    const NamedRdm named{"Correlation distance", [&] {
+                           return rsa::rdm_of(source.hdf5.read_matrix("vectors"), rsa::Distance::correlation);
+                         }};
     Matrices(source.hdf5.read_strings(labels))
         .add_viewer(page, "vectors", std::span(&named, 1), 1,
                     "The dissimilarities of the vectors, as rsa and searchlight take them by default. Point "

@@ -59,11 +59,14 @@ Json json_of(const drawing::ColourScale& scale) {
 }
 
 void Page::raise(std::string_view words) {
-  const auto has_words = [&](const std::string& sentence) {
-    return sentence.find(words) != std::string::npos;
-  };
-  std::ranges::copy_if(findings_, std::back_inserter(attention_), has_words);
-  std::erase_if(findings_, has_words);
+  for (const std::string& sentence : findings_)
+    if (sentence.find(words) != std::string::npos) attention_.push_back(sentence);
+  retract(words);
+}
+
+void Page::retract(std::string_view words) {
+  std::erase_if(findings_,
+                [&](const std::string& sentence) { return sentence.find(words) != std::string::npos; });
 }
 
 void Page::method(std::string_view sentences) {
@@ -105,14 +108,26 @@ void Page::figure(const Figure& figure, std::string_view caption) {
 void Page::figures(std::string_view menu_label, std::span<const Figure> figures, std::string_view caption) {
   if (figures.size() == 1) figure(figures[0], caption);
   if (figures.size() <= 1) return;
-  body_ += R"(<figure class="choices"><div class="controls"><label>)" + escaped(menu_label) + " <select>";
-  for (const Figure& figure : figures) body_ += "<option>" + escaped(figure.choice) + "</option>";
-  body_ += "</select></label></div>";
-  for (const Figure& figure : figures)
-    body_.append(&figure == figures.data() ? "<div class=\"choice\">" : "<div class=\"choice\" hidden>")
-        .append(save(figure))
-        .append("</div>");
-  end_figure(caption);
+  constexpr std::size_t most_bytes = 8'000'000;
+  std::string options;
+  std::string choices;
+  Index left_out = 0;
+  for (const Figure& figure : figures) {
+    const std::string drawing = save(figure);
+    if (choices.size() > most_bytes) {
+      ++left_out;
+      continue;
+    }
+    options += "<option>" + escaped(figure.choice) + "</option>";
+    choices.append(choices.empty() ? "<div class=\"choice\">" : "<div class=\"choice\" hidden>")
+        .append(drawing) += "</div>";
+  }
+  body_ += fmt::format(
+      R"(<figure class="choices"><div class="controls"><label>{} <select>{}</select></label></div>)",
+      escaped(menu_label), options);
+  body_ += choices;
+  end_figure(left_out == 0 ? std::string(caption)
+                           : fmt::format("{} The folder figures/ has {} more.", caption, left_out));
 }
 
 void Page::widget(const std::string& kind, const Json& data, std::string_view html,

@@ -68,13 +68,6 @@ void describe_result(const Source& source, Page& page, std::vector<std::string>&
                           source.summary.value("program_version", ""), source.word("seed")));
 }
 
-std::string capitalised(std::string sentence) {
-  // Only where it is a word of ours, since a user's name for something keeps its case.
-  for (const std::string_view start : {"the ", "part ", "only ", "no ", "some ", "there "})
-    if (sentence.starts_with(start)) sentence[0] = static_cast<char>(sentence[0] - 'a' + 'A');
-  return sentence;
-}
-
 class Document {
  public:
   explicit Document(std::span<const ReportPart> parts) : parts_(parts) {}
@@ -129,7 +122,7 @@ class Document {
       if ((part.page.*sentences)().empty()) continue;
       lists += joined() ? "<h3>" + title_of(part) + "</h3><ul>" : "<ul>";
       for (const std::string& sentence : (part.page.*sentences)())
-        lists += "<li>" + escaped(capitalised(sentence)) + "</li>\n";
+        lists += "<li>" + escaped(sentence) + "</li>\n";
       lists += "</ul>";
     }
     html_ += fmt::format("<section id=\"{}\"><h2>{}</h2>{}</section>\n", id, title,

@@ -36,7 +36,10 @@ void add_rsa_test_methods(const Source& source, Page& page) {
                   "and tested one-sidedly against {} of the condition labels{}.",
                   comparison_name(source.word("comparison")), counted(source.size("shuffles"), "permutation"),
                   source.flag("shuffle-within-classes") ? " within classes" : ""));
-  if (source.size("classes") > 0) page.method("Where the classes had fewer orders than that, all were used.");
+  const double class_orders = std::tgamma(static_cast<double>(source.size("classes") + 1));
+  if (source.size("classes") > 0 && class_orders <= source.number("shuffles"))
+    page.method(
+        fmt::format("The classes were tested against all {} of their orders.", grouped(class_orders)));
   const bool group = source.size("subjects") > 1;
   const bool resampled = source.number("bootstraps") > 0;
   if (resampled)
@@ -77,9 +80,7 @@ struct RsaLevel {
         q(read(file, "q")),
         interval(read(file, "interval")),
         subject_rho(read(file, "subject_rho")),
-        ceiling(read(file, "noise_ceiling")),
-        rdms(read(file, "group_rdms")),
-        model_rdms(file.read_matrix(name + "/model_rdms")) {}
+        ceiling(read(file, "noise_ceiling")) {}
 
   [[nodiscard]] Matrix read(const io::Hdf5File& file, const std::string& array) const {
     const Shape shape = file.shape(name + "/" + array);
@@ -95,7 +96,7 @@ struct RsaLevel {
   }
 
   std::string name;
-  Matrix rho, p, q, interval, subject_rho, ceiling, rdms, model_rdms;
+  Matrix rho, p, q, interval, subject_rho, ceiling;
 };
 
 class RsaSection {
@@ -113,6 +114,11 @@ class RsaSection {
   }
 
   void add() {
+    page_.retract(" level: best in ");
+    page_.retract("were constant or had missing values");
+    for (const RsaLevel& level : levels_)
+      for (Index model = 0; model < model_count(); ++model) add_finding(level, model);
+    add_difference_findings();
     add_cautions();
     page_.heading("Models in each region");
     read_verdicts();
@@ -122,6 +128,7 @@ class RsaSection {
     page_.heading("Dissimilarity matrices");
     add_galleries();
     for (const RsaLevel& level : levels_) add_viewer(level);
+    if (model_count() > 1) add_model_table();
   }
 
  private:
@@ -130,12 +137,64 @@ class RsaSection {
   [[nodiscard]] Index counts() const { return std::ssize(voxels_); }
   [[nodiscard]] Index model_count() const { return std::ssize(models_); }
   [[nodiscard]] const std::string& region_of(Index cell) const { return regions_[cell / counts()]; }
+  [[nodiscard]] std::string shown_region(Index cell) const {
+    return regions_.size() == 1 && regions_[0] == "all" ? "Brain" : region_of(cell);
+  }
   [[nodiscard]] std::string name_of(Index cell) const {
-    return region_of(cell) +
+    return shown_region(cell) +
            (voxels_[cell % counts()] == "all" ? "" : ", " + voxels_[cell % counts()] + " voxels");
   }
   [[nodiscard]] std::string name_of(const RsaLevel& level, Index count) const {
     return fmt::format("{} level, {} voxels", level.name, voxels_[count]);
+  }
+
+  void add_finding(const RsaLevel& level, Index model) {
+    std::vector<std::string> fitted;
+    for (Index cell = 0; cell < level.q.rows(); ++cell)
+      if (level.q(cell, model) <= source_.number("alpha") &&
+          (fitted.empty() || fitted.back() != region_of(cell)))
+        fitted.push_back(region_of(cell));
+    std::string verdict = fitted.empty() ? "does not significantly fit" : "fits";
+    if (regions_.size() == 1) {
+      verdict += regions_[0] == "all" ? " the brain" : " " + regions_[0];
+    } else {
+      verdict += fitted.empty() ? " any region"
+                                : fmt::format(" {} of {} regions ({})", fitted.size(), regions_.size(),
+                                              some_of(fitted, 12));
+    }
+    const Index best = level.best_cell(model);
+    page_.finding(fmt::format(
+        "{} model {} {}{} {} = {}, q = {}.", level.name == "item" ? "The" : "Between classes, the",
+        models_[model], verdict, level.q.rows() == 1 ? ":" : ". Its best fit is to " + name_of(best) + ":",
+        measure_, drawing::fixed(level.rho(best, model), 3), p_text(level.q(best, model))));
+  }
+
+  void add_difference_findings() {
+    const auto table = stored_table(source_, "differences.tsv");
+    if (!table || model_count() < 2) return;
+    std::map<std::string, std::map<std::string, std::vector<std::string>>>
+        wins;  // The regions, by winner and loser.
+    for (Index row = 0; row < table->rows(); ++row) {
+      if (table->text(row, "level") != "item" || !(table->number(row, "q") <= source_.number("alpha")))
+        continue;
+      const bool first = table->number(row, "difference") > 0;
+      auto& regions = wins[table->text(row, first ? "model_a" : "model_b")]
+                          [table->text(row, first ? "model_b" : "model_a")];
+      if (std::ranges::count(regions, table->text(row, "region")) == 0)
+        regions.push_back(table->text(row, "region"));
+    }
+    for (const auto& [winner, losers] : wins) {
+      std::vector<std::string> parts;
+      for (const auto& [loser, regions] : losers)
+        parts.push_back(regions_.size() == 1
+                            ? loser
+                            : fmt::format("{} in {} ({})", loser, counted(std::ssize(regions), "region"),
+                                          some_of(regions, 12)));
+      page_.finding(
+          fmt::format("The model {} fits better than {}, after FDR correction.", winner, listed(parts)));
+    }
+    if (wins.empty() && (source_.number("bootstraps") > 0 || source_.word("difference-test") == "t2"))
+      page_.finding("Between the conditions, no model fits significantly better than another.");
   }
 
   void add_cautions() {
@@ -182,7 +241,7 @@ class RsaSection {
   }
 
   [[nodiscard]] drawing::RegionFits fits_of(const RsaLevel& level, Index cell) const {
-    drawing::RegionFits region{region_of(cell), {}, {level.ceiling(cell, 0), level.ceiling(cell, 1)}};
+    drawing::RegionFits region{shown_region(cell), {}, {level.ceiling(cell, 0), level.ceiling(cell, 1)}};
     const Index subjects = level.subject_rho.cols() / model_count();
     for (Index model = 0; model < model_count(); ++model)
       region.fits.push_back(
@@ -192,7 +251,7 @@ class RsaSection {
            row_of(level.subject_rho, cell).subspan(model * subjects, subjects),
            fmt::format("{}, {}: {}, q = {}", region.name, models_[model],
                        drawing::fixed(level.rho(cell, model), 3), p_text(level.q(cell, model)))});
-    const auto verdict = verdicts_.find({level.name, region.name, voxels_[cell % counts()]});
+    const auto verdict = verdicts_.find({level.name, region_of(cell), voxels_[cell % counts()]});
     if (verdict != verdicts_.end()) region.verdict = verdict->second;
     if (region.verdict.ends_with(": supported")) region.verdict_colour = {0, 110, 80};
     if (region.verdict.ends_with(": contradicted")) region.verdict_colour = {180, 60, 0};
@@ -315,10 +374,24 @@ class RsaSection {
     return Matrices(conditions, file_.read<Index>("item/class"), file_.read_strings("class/conditions"));
   }
 
+  /// Reads along the last axis.
+  [[nodiscard]] std::function<Vector()> stored_rdm(const std::string& dataset, const Shape& start) const {
+    return [this, dataset, start] {
+      Shape count(start.size(), 1);
+      Vector pairs(count.back() = file_.shape(dataset).back());
+      file_.read(dataset, {start, count}, values_of(pairs));
+      return pairs;
+    };
+  }
+
+  [[nodiscard]] std::function<Vector()> group_rdm(const RsaLevel& level, Index cell) const {
+    return stored_rdm(level.name + "/group_rdms", {cell / counts(), cell % counts(), 0});
+  }
+
   [[nodiscard]] std::vector<NamedRdm> model_rdms(const RsaLevel& level) const {
     std::vector<NamedRdm> rdms;
     for (Index model = 0; model < model_count(); ++model)
-      rdms.push_back({"Model: " + models_[model], row_of(level.model_rdms, model)});
+      rdms.push_back({"Model: " + models_[model], stored_rdm(level.name + "/model_rdms", {model, 0})});
     return rdms;
   }
 
@@ -327,8 +400,8 @@ class RsaSection {
     for (const RsaLevel& level : levels_) {
       const Matrices matrices = matrices_of(level);
       std::vector<NamedRdm> rdms = model_rdms(level);
-      for (Index cell = counts() - 1; cell < level.rdms.rows(); cell += counts())
-        rdms.push_back({region_of(cell), row_of(level.rdms, cell)});
+      for (Index cell = counts() - 1; cell < level.rho.rows(); cell += counts())
+        rdms.push_back({shown_region(cell), group_rdm(level, cell)});
       rdms.resize(std::min({std::ssize(rdms), matrices.most(), Index{60}}));
       const std::string choice = name_of(level, counts() - 1);
       figures.push_back({"matrices " + choice, matrices.gallery(rdms), choice});
@@ -347,11 +420,25 @@ class RsaSection {
   void add_viewer(const RsaLevel& level) {
     std::vector<NamedRdm> rdms = model_rdms(level);
     const Index best = level.best_cell(0);
-    for (Index cell = 0; cell < level.rdms.rows(); ++cell)
-      rdms.insert(cell == best ? rdms.begin() : rdms.end(), {name_of(cell), row_of(level.rdms, cell)});
+    for (Index cell = 0; cell < level.rho.rows(); ++cell)
+      rdms.insert(cell == best ? rdms.begin() : rdms.end(), {name_of(cell), group_rdm(level, cell)});
     matrices_of(level).add_viewer(
         page_, "matrix " + level.name, rdms, 1 + model_count(),
         fmt::format("Any one matrix of the {} level. Point at a cell for its dissimilarity.", level.name));
+  }
+
+  void add_model_table() {
+    const Matrix between = file_.read_matrix("item/between_models");
+    Table table{
+        fmt::format("The models against each other, by {}. Models that are alike are hard to tell apart.",
+                    measure_),
+        models_};
+    table.header.insert(table.header.begin(), "Model");
+    for (Index model = 0; model < model_count(); ++model) {
+      table.rows.push_back({models_[model]});
+      for (const double value : between.row(model)) table.rows.back().push_back(drawing::fixed(value, 3));
+    }
+    page_.table(table);
   }
 
   const Source& source_;

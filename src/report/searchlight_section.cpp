@@ -1,48 +1,35 @@
 #include <fmt/core.h>
 
-#include <deque>
-
 #include "report/common_parts.hpp"
 #include "report/matrices.hpp"
-#include "report/searchlight_methods.hpp"
+#include "report/searchlight_parts.hpp"
 #include "report/sections.hpp"
 #include "semcortex/report/anatomy.hpp"
-#include "semcortex/report/brain_view.hpp"
 #include "semcortex/report/wording.hpp"
 #include "semcortex/rsa/pairs.hpp"
 
 namespace semcortex::report {
 namespace {
 
-/// A correction, and the datasets that it leaves in each map's group.
-struct CorrectionData {
-  const char* correction;
-  const char* p;
-  const char* label;
-  const char* null;
-  const char* null_label;
-};
-
-constexpr std::array<CorrectionData, 5> correction_data{
-    {{"max", "p_fwe", "family-wise p", "null_max", nullptr},
-     {"fdr", "q", "FDR q", nullptr, nullptr},
-     {"cluster", "p_cluster", "cluster p", "null_cluster_mass", "Largest cluster mass"},
-     {"tfce", "p_tfce", "TFCE p", "null_tfce", "Largest TFCE"},
-     {"none", "p", "uncorrected p", nullptr, nullptr}}};
-
 class SearchlightSection {
  public:
-  SearchlightSection(const Source& source, Page& page)
-      : source_(source),
-        file_(source.hdf5),
-        page_(page),
-        criteria_(source),
-        measure_(comparison_name(source.word("comparison"))),
-        names_(file_.has("maps") ? file_.read_strings("maps") : file_.children("models")) {}
+  SearchlightSection(const Source& source, const SearchRecord& search, Page& page)
+      : source_(source), file_(source.hdf5), search_(search), page_(page) {}
 
   void add() {
+    BrainView view{.mask = {}, .alpha = search_.level_of(search_.corrections.at(0))};
+    for (const std::string& name : search_.maps) {
+      view.maps.push_back(map_of(name));
+      view.overlap += kind_of_map(source_, name) == "model" ? 1 : 0;
+    }
+    page_.retract(" spheres pass FWE at ");
+    for (const BrainMap& map : view.maps) add_finding(map);
+    const Table counts = passing_table(view.maps);
+    if (file_.has("noise_ceiling")) view.maps.push_back(ceiling_map());
+    list_places(source_, search_, view);
     page_.heading("Maps");
-    add_slices();
+    search_.on_surface ? add_surface_view(source_, view, page_) : add_slices(view);
+    page_.table(counts);
     page_.heading("Null distributions");
     add_nulls();
     page_.heading("Models");
@@ -50,53 +37,90 @@ class SearchlightSection {
   }
 
  private:
-  static std::string path(const std::string& map, const std::string& array) {
-    return "models/" + map + "/" + array;
-  }
-
-  [[nodiscard]] bool is_model(const std::string& map) const {
-    return file_.text_attribute("models/" + map, "kind").value_or("model") == "model";
-  }
-  [[nodiscard]] bool is_signed(const std::string& map) const {
+  [[nodiscard]] const char* spheres() const { return search_.on_surface ? "discs" : "spheres"; }
+  [[nodiscard]] bool is_two_sided(const std::string& map) const {
     return file_.number_attribute("models/" + map, "two_sided").value_or(0) != 0;
   }
 
   /// Without inferno's darkest colours, which would vanish on the underlay.
-  static drawing::ColourScale scale_for(std::span<const float> values, bool is_signed, std::string label) {
+  static drawing::ColourScale scale_for(std::span<const float> values, bool two_sided, std::string label) {
     const drawing::Range range = drawing::range_of(values);
-    if (is_signed) return {drawing::blue_red(), range.symmetric(), std::move(label)};
-    return {drawing::inferno().subspan(3), range.with(0), std::move(label)};
+    if (two_sided) return {drawing::blue_red(), range.symmetric(), std::move(label)};
+    return {drawing::inferno().subspan(3), range.high > 0 ? drawing::Range{0, range.high} : range,
+            std::move(label)};
+  }
+
+  [[nodiscard]] std::string label_of(const std::string& map) const {
+    const std::string kind = kind_of_map(source_, map);
+    if (kind == "difference") return "Mean difference in " + search_.measure;
+    return (search_.over_subjects ? "Mean " : "") + search_.measure + (kind == "partial" ? ", partial" : "");
   }
 
   [[nodiscard]] BrainMap map_of(const std::string& name) const {
-    BrainMap map{name, file_.read<float>(path(name, "rho")), {}};
-    const bool difference = file_.text_attribute("models/" + name, "kind") == "difference";
-    map.scale = scale_for(map.values, is_signed(name),
-                          (difference                ? "Difference in "
-                           : criteria_.over_subjects ? "Mean "
-                                                     : "") +
-                              measure_);
-    for (const CorrectionData& data : correction_data)
-      if (file_.has(path(name, data.p)))
-        map.tests.insert(data.correction == criteria_.corrections[0] ? map.tests.begin() : map.tests.end(),
-                         {data.label, file_.read<float>(path(name, data.p))});
-    for (const char* statistic : {"z", "t"})
-      if (file_.has(path(name, statistic)))
-        map.details.push_back({statistic, file_.read<float>(path(name, statistic))});
+    BrainMap map{.name = name,
+                 .values = file_.read<float>(map_dataset(name, "rho")),
+                 .scale = {},
+                 .two_sided = is_two_sided(name)};
+    map.scale = scale_for(map.values, map.two_sided, label_of(name));
+    for (const MapCorrection& test : map_corrections)
+      if (file_.has(map_dataset(name, test.p)))
+        map.tests.insert(test.name == search_.corrections[0] ? map.tests.begin() : map.tests.end(),
+                         {test.label, file_.read<float>(map_dataset(name, test.p))});
+    const char* const statistic = search_.over_subjects ? "t" : "z";
+    map.details.push_back({statistic, file_.read<float>(map_dataset(name, statistic))});
     return map;
   }
 
-  [[nodiscard]] std::vector<BrainMap> maps() const {
-    std::vector<BrainMap> all;
-    for (const std::string& name : names_) all.push_back(map_of(name));
-    if (!file_.has("noise_ceiling")) return all;
+  [[nodiscard]] BrainMap ceiling_map() const {
     const std::vector<float> lower = file_.read<float>("noise_ceiling/lower");
-    all.push_back({"Noise ceiling",
-                   lower,
-                   scale_for(lower, false, "Lower bound"),
-                   {},
-                   {{"upper bound", file_.read<float>("noise_ceiling/upper")}}});
-    return all;
+    return {"Noise ceiling",
+            lower,
+            scale_for(lower, false, "Lower bound"),
+            {},
+            {{"upper bound", file_.read<float>("noise_ceiling/upper")}}};
+  }
+
+  [[nodiscard]] double level_of(const MapTest& test) const {
+    return search_.level_of(std::ranges::find(map_corrections, test.name, &MapCorrection::label)->name);
+  }
+
+  [[nodiscard]] Index passing(const MapTest& test) const {
+    const auto level = static_cast<float>(level_of(test));
+    return std::ranges::count_if(test.values, [&](float p) { return p <= level; });
+  }
+
+  void add_finding(const BrainMap& map) {
+    const Json& found = source_.summary.at("models").at(map.name);
+    const std::string kind = kind_of_map(source_, map.name);
+    const Index count = passing(map.tests.at(0));
+    std::string text = fmt::format(
+        "The {} is significant in {} of {} {} ({} ≤ {})",
+        kind == "difference" ? "difference " + map.name
+        : kind == "partial"  ? "fit " + map.name + ", with the other models held constant,"
+                             : "fit of the model " + map.name,
+        count == 0 ? "none" : grouped(count),
+        grouped(std::ranges::count_if(map.values, [](float value) { return !std::isnan(value); })), spheres(),
+        map.tests[0].name, level_of(map.tests[0]));
+    if (const Index clusters = found.value("clusters", 0); clusters > 0)
+      text += ", in " + counted(clusters, "cluster");
+    if (found.at("max_rho").is_number()) {
+      const auto [x, y, z] = found.at("peak_mm").get<drawing::Millimetres>();
+      text += fmt::format(". Its peak is {} = {}, at ({}, {}, {}) mm",
+                          kind == "difference" ? "Δ" : search_.measure, drawing::fixed(found["max_rho"], 3),
+                          drawing::fixed(x, 0), drawing::fixed(y, 0), drawing::fixed(z, 0));
+    }
+    page_.finding(text + ".");
+  }
+
+  [[nodiscard]] Table passing_table(std::span<const BrainMap> maps) const {
+    Table table{fmt::format("How many {} pass each test.", spheres()), {"Map"}};
+    for (const MapTest& test : maps[0].tests)
+      table.header.push_back(fmt::format("{} ≤ {}", test.name, level_of(test)));
+    for (const BrainMap& map : maps) {
+      table.rows.push_back({map.name});
+      for (const MapTest& test : map.tests) table.rows.back().push_back(grouped(passing(test)));
+    }
+    return table;
   }
 
   [[nodiscard]] brain::Mask mask() const {
@@ -118,117 +142,69 @@ class SearchlightSection {
     return underlay;
   }
 
-  /// The clusters or, in a result that has no such table, each map's peak.
-  void list_places(BrainView& view) const {
-    if (file_.has("clusters")) return list_clusters(view);
-    view.table = {"The peak of each map. Click a row to go there.", {"Map", measure_, "x", "y", "z"}};
-    for (Index map = 0; map < std::ssize(names_); ++map) {
-      const Json found = source_.summary.at("models").value(names_[map], Json::object());
-      if (!found.contains("peak_mm") || !found.at("max_rho").is_number()) continue;
-      const auto at = found["peak_mm"].get<drawing::Millimetres>();
-      view.table.rows.push_back({names_[map], drawing::fixed(found["max_rho"], 3), drawing::fixed(at[0], 0),
-                                 drawing::fixed(at[1], 0), drawing::fixed(at[2], 0)});
-      view.landmarks.push_back({map, at});
-    }
-  }
-
-  void list_clusters(BrainView& view) const {
-    using Kind = Column::Kind;
-    constexpr Index most_rows = 500;
-    const auto owners = file_.read_strings("clusters/map");
-    const Index rows = std::min(std::ssize(owners), most_rows);
-    const bool surface = file_.has("surface");
-    view.table = {fmt::format("Significant clusters, with the peak of each in millimetres.{}{}",
-                              surface ? "" : " Click a row to go there.",
-                              rows < std::ssize(owners) ? " clusters.tsv has further rows." : ""),
-                  {},
-                  std::vector<std::vector<std::string>>(rows)};
-    const std::vector<Column> columns{{"map", "Map"},
-                                      {"correction", "Correction"},
-                                      {"cluster", "Cluster", Kind::whole},
-                                      {"region", "Region"},
-                                      {"spheres", surface ? "Vertices" : "Voxels", Kind::whole},
-                                      {"extent", surface ? "mm²" : "mm³", Kind::whole},
-                                      {"rho", measure_, Kind::decimal},
-                                      {"x", "x", Kind::whole},
-                                      {"y", "y", Kind::whole},
-                                      {"z", "z", Kind::whole},
-                                      {"p", "Corrected p", Kind::p}};
-    for (const Column& column : columns) {
-      if (column.name == "region" && !file_.has("atlas")) continue;
-      view.table.header.push_back(column.heading);
-      const std::string dataset = "clusters/" + column.name;
-      const auto texts = column.kind == Kind::text ? file_.read_strings(dataset) : std::vector<std::string>();
-      const auto numbers = column.kind == Kind::text ? std::vector<double>() : file_.read<double>(dataset);
-      for (Index row = 0; row < rows; ++row)
-        view.table.rows[row].push_back(texts.empty() ? cell_text(numbers[row], column.kind) : texts[row]);
-    }
-    const std::array places{file_.read<double>("clusters/x"), file_.read<double>("clusters/y"),
-                            file_.read<double>("clusters/z")};
-    for (Index row = 0; row < rows; ++row)
-      view.landmarks.push_back({std::ranges::find(names_, owners[row]) - names_.begin(),
-                                {places[0][row], places[1][row], places[2][row]}});
-  }
-
-  [[nodiscard]] Index model_count() const {
-    return std::ranges::count_if(names_, [&](const std::string& name) { return is_model(name); });
-  }
-
-  void add_slices() {
-    BrainView view{mask(), stored_anatomy(file_), maps(), criteria_.deciding_level(), model_count()};
+  void add_slices(BrainView& view) {
+    view.mask = mask();
+    view.underlay = stored_anatomy(file_);
     const bool anatomical = view.underlay || page_.anatomy() != nullptr;
     if (!anatomical) view.underlay = shaded_mask(view.mask);
-    list_places(view);
     add_brain_view(page_, "slices", view,
                    fmt::format("Each sphere's fit, drawn at its centre over {}. The subject's left (L) is on "
-                               "the left. Click or use the arrow keys to move.",
+                               "the left. Click or use the arrow keys to move.{}",
                                anatomical ? "the anatomical image"
-                                          : "the mask (--anatomy gives an anatomical image instead)"));
+                                          : "the mask (--anatomy gives an anatomical image instead)",
+                               view.overlap > 3 ? " The overlap is of the first three models." : ""));
   }
 
-  [[nodiscard]] drawing::Svg null_of(const std::string& name, const CorrectionData& data) const {
-    std::vector<double> null = file_.read<double>(path(name, data.null));
-    const bool by_max = data.null_label == nullptr;
+  [[nodiscard]] Index stored_draws() const {
+    return file_.shape(map_dataset(search_.maps[0], "null_max")).at(0);
+  }
+  [[nodiscard]] Index shown_draws() const { return std::min<Index>(stored_draws(), 100'000); }
+
+  [[nodiscard]] drawing::Svg null_of(const std::string& name, const MapCorrection& test) const {
+    std::vector<double> null(shown_draws());
+    file_.read(map_dataset(name, test.null), {{0}, {std::ssize(null)}}, std::span(null));
+    const bool by_max = test.name == "max";
+    const std::string statistic = by_max
+                                      ? file_.text_attribute("models/" + name, "maximum_of").value_or("rho")
+                                      : std::string(test.name);
+    const int decimals = statistic == "rho" ? 3 : by_max ? 2 : 0;
     std::vector<Mark> marks;
-    if (data.correction != std::string_view("cluster")) {
-      const drawing::Range seen =
-          drawing::range_of(file_.read<double>(path(name, !by_max                   ? "tfce"
-                                                          : criteria_.over_subjects ? "t"
-                                                                                    : "rho")));
-      const double largest = is_signed(name) ? seen.symmetric().high : seen.high;
-      marks.push_back({largest, "Observed, " + drawing::fixed(largest, by_max ? 3 : 0)});
+    if (test.name != "cluster") {
+      const drawing::Range seen = drawing::range_of(file_.read<double>(map_dataset(name, statistic)));
+      const double largest = is_two_sided(name) ? seen.symmetric().high : seen.high;
+      marks.push_back({largest, "Observed, " + drawing::fixed(largest, decimals)});
     }
-    const double level = drawing::range_of(null, std::min(0.5, criteria_.alpha)).high;
+    const double level = drawing::range_of(null, std::min(0.5, search_.alpha)).high;
     marks.push_back({level,
-                     fmt::format("Top {:g}% of the null, from {}", 100 * criteria_.alpha,
-                                 drawing::fixed(level, by_max ? 3 : 0)),
+                     fmt::format("Top {:g}% of the null, from {}", 100 * std::min(0.5, search_.alpha),
+                                 drawing::fixed(level, decimals)),
                      true});
-    return null_panel(null, marks,
-                      by_max ? "Largest " + (criteria_.over_subjects ? "t" : measure_) : data.null_label,
-                      criteria_.over_subjects ? "Sign flips" : "Permutations", name);
+    const std::string label = !by_max ? test.null_label : statistic == "rho" ? search_.measure : statistic;
+    return null_panel(null, marks, (is_two_sided(name) ? "Largest absolute " : "Largest ") + label,
+                      search_.over_subjects ? "Sign flips" : "Permutations", name);
   }
 
   void add_nulls() {
     std::vector<Figure> figures;
-    for (const CorrectionData& data : correction_data) {
-      if (data.null == nullptr || !file_.has(path(names_[0], data.null))) continue;
+    for (const MapCorrection& test : map_corrections) {
+      if (test.null == nullptr || !file_.has(map_dataset(search_.maps[0], test.null))) continue;
       std::vector<drawing::Svg> panels;
-      for (const std::string& name : names_) panels.push_back(null_of(name, data));
-      figures.push_back(
-          {std::string("nulls ") + data.correction, drawing::arranged(panels, 3), data.correction});
+      for (const std::string& name : search_.maps) panels.push_back(null_of(name, test));
+      figures.push_back({fmt::format("nulls {}", test.name), drawing::arranged(panels, 3), test.label});
     }
-    page_.figures("Correction", figures,
-                  "The largest value anywhere in each permuted map, against which the family-wise p-values "
-                  "are counted.");
+    page_.figures(
+        "Test", figures,
+        fmt::format(
+            "The largest value anywhere in each permuted map, against which the family-wise "
+            "p-values are counted.{}",
+            shown_draws() < stored_draws() ? " These are the first " + grouped(shown_draws()) + "." : ""));
   }
 
   void add_models() {
-    std::deque<Vector> pairs;
     std::vector<NamedRdm> rdms;
-    for (const std::string& name : names_)
-      if (file_.has(path(name, "rdm")))
-        rdms.push_back(
-            {name, values_of(pairs.emplace_back(rsa::condensed(file_.read_matrix(path(name, "rdm")))))});
+    for (const std::string& name : search_.maps)
+      if (const std::string dataset = map_dataset(name, "rdm"); file_.has(dataset))
+        rdms.push_back({name, [this, dataset] { return rsa::condensed(file_.read_matrix(dataset)); }});
     Matrices(file_.read_strings("conditions"))
         .add_viewer(page_, "model", rdms, std::ssize(rdms),
                     "Each model's dissimilarities. Point at a cell for its value.");
@@ -236,18 +212,17 @@ class SearchlightSection {
 
   const Source& source_;
   const io::Hdf5File& file_;
+  const SearchRecord& search_;
   Page& page_;
-  MapCriteria criteria_;
-  std::string measure_;
-  std::vector<std::string> names_;
 };
 
 }  // namespace
 
 void describe_searchlight(const Source& source, Page& page) {
-  add_searchlight_methods(source, page);
-  page.raise("NOT found");
-  if (!source.summary.contains("shard")) SearchlightSection(source, page).add();
+  const SearchRecord search(source);
+  add_searchlight_methods(source, search, page);
+  page.raise("the expected region was NOT found");
+  if (!source.summary.contains("shard")) SearchlightSection(source, search, page).add();
 }
 
 }  // namespace semcortex::report

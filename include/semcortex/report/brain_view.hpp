@@ -17,12 +17,15 @@ struct BrainMap {
   drawing::ColourScale scale;
   std::vector<MapTest> tests = {};    ///< the first is used at the start, and in the saved figure
   std::vector<MapTest> details = {};  ///< further statistics to show for the voxel under the cursor
+  bool two_sided = false;             ///< then its peak and its threshold go by absolute value
 };
 
 /// Where a row of the table moves the view to.
 struct Landmark {
   Index map = 0;
   drawing::Millimetres at = {};
+  std::string test = {};  ///< the name of one to show there, at `level`
+  double level = 0;
 };
 
 struct BrainView {

@@ -40,6 +40,9 @@ class Page {
   /// Moves the findings that contain `words` to the things that need attention.
   void raise(std::string_view words);
 
+  /// Removes the findings that contain `words`, for a section that says the same more plainly.
+  void retract(std::string_view words);
+
   /// Adds to the methods paragraph.
   void method(std::string_view sentences);
 
@@ -50,7 +53,7 @@ class Page {
   /// Shown, and saved as figures/NAME.svg.
   void figure(const Figure& figure, std::string_view caption);
 
-  /// All are saved, and one at a time is shown, chosen from a menu.
+  /// All are saved, and one at a time is shown, chosen from a menu. The page holds about 8 MB of them.
   void figures(std::string_view menu_label, std::span<const Figure> figures, std::string_view caption);
 
   /// Saves a figure without showing it. Returns its markup with a link to download it, for a widget.

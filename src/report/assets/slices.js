@@ -48,16 +48,23 @@ semcortex.widget("slices", (root, data) => {
   const readout = element("p", { className: "readout" });
   const keys = [...root.querySelectorAll(".key"), element("div", { className: "key overlap" })];
   const shownMaps = () => (mapMenu.selectedIndex < maps.length ? [maps[mapMenu.selectedIndex]] : maps.slice(0, Math.log2(overlap.names.length)));
-  const floorOf = ({ scale }) => (least.valueAsNumber === 0 ? -Infinity : scale.low + ((scale.high - scale.low) * least.valueAsNumber) / 100);
+  function floorOf({ scale, twoSided }) {
+    const low = twoSided ? 0 : scale.low;
+    return least.valueAsNumber === 0 ? -Infinity : low + ((scale.high - low) * least.valueAsNumber) / 100;
+  }
 
   function passing(map) {
     const test = map.tests.find(({ name }) => name === testNames[testMenu.selectedIndex]);
     const [floor, most] = [floorOf(map), Math.fround(alpha.valueAsNumber)];
-    return (voxel) => map.values[voxel] >= floor && (!test || test.values[voxel] <= most);
+    const height = map.twoSided ? Math.abs : (value) => value;
+    return (voxel) => height(map.values[voxel]) >= floor && (!test || test.values[voxel] <= most);
   }
 
   function overlapColours() {
-    const tests = shownMaps().map(passing);
+    const tests = shownMaps().map((map) => {
+      const passes = passing(map);
+      return (voxel) => passes(voxel) && (!map.twoSided || map.values[voxel] > 0);
+    });
     const sets = Array.from(offsets, (_, voxel) => tests.reduce((set, passes, bit) => set | (passes(voxel) << bit), 0));
     const entry = (set) => {
       const swatch = element("span", { className: "swatch", style: `background: rgb(${overlap.colours[set]})` });
@@ -72,7 +79,7 @@ semcortex.widget("slices", (root, data) => {
     const passes = passing(map);
     colours = other ? overlapColours() : Array.from(map.values, (value, voxel) => (passes(voxel) ? semcortex.colour(map.scale, value) : null));
     keys.forEach((key, i) => (key.hidden = i !== mapMenu.selectedIndex));
-    const floor = least.valueAsNumber === 0 ? "none" : `${map.scale.label} ≥ ${fixed(floorOf(map), 3)}`;
+    const floor = least.valueAsNumber === 0 ? "none" : other ? `${least.value}% of each scale` : `${map.twoSided ? "±" : ""}${fixed(floorOf(map), 3)}`;
     leastText.textContent = `${floor}; ${colours.filter(Boolean).length} voxels shown`;
     draw();
   }
@@ -156,7 +163,8 @@ semcortex.widget("slices", (root, data) => {
     rows[i].onkeydown = (event) => event.key === "Enter" && rows[i].click();
     rows[i].onclick = () => {
       rows.forEach((row) => row.classList.toggle("chosen", row === rows[i]));
-      if (shownMaps().length === 1) mapMenu.selectedIndex = landmark.map;
+      if (landmark.map < maps.length) mapMenu.selectedIndex = landmark.map;
+      if (landmark.test) [testMenu.value, alpha.value] = [landmark.test, landmark.level];
       cursor = landmark.at;
       recolour();
     };
