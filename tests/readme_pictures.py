@@ -1,0 +1,34 @@
+"""Remakes docs/pictures from simulated studies: `python tests/readme_pictures.py [NAME...]`."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+import support
+from browser import Browser
+
+
+def searchlight(folder):
+    support.run("simulate", "anderson2015", "--scale", "paper", "--out", folder)
+    models = ["--model", "image=image.tsv", "text=text.tsv"]
+    words = ["--study", "study.tsv", "--mask", "mask.nii.gz", *models]
+    support.run("searchlight", *words, "--out", "maps", cwd=folder)
+    return folder / "maps/figures/slices-overlap.svg"
+
+
+PICTURES = {"searchlight": searchlight}
+
+
+def save(figure, path):
+    """A screenshot in 256 colours, which keeps the file small."""
+    with Browser() as browser:
+        browser.open(figure).screenshot(path, "svg")
+    Image.open(path).convert("RGB").quantize(256, dither=Image.Dither.NONE).save(path, optimize=True)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or PICTURES:
+        with tempfile.TemporaryDirectory() as scratch:
+            save(PICTURES[name](Path(scratch)), support.ROOT / f"docs/pictures/{name}.png")
