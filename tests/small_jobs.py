@@ -13,6 +13,7 @@ from support import run
 
 NAMES = [
     "searchlight",
+    "searchlight-tfce",
     "rsa",
     "decode",
     "estimate",
@@ -51,6 +52,9 @@ class SmallJobs:
 
     def searchlight(self):
         return ["searchlight", *self.study, "--shuffles", 2000]
+
+    def searchlight_tfce(self):
+        return ["searchlight", *self.study, "--inference", "subjects", "--correction", "tfce"]
 
     def rsa(self):
         _, study, _, mask, *model = self.study

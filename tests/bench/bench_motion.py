@@ -6,6 +6,7 @@ import time
 
 import harness
 import numpy as np
+import projection
 
 import support
 from oracles import pymoten_energy
@@ -97,6 +98,7 @@ def main():
         one, two = harness.ours(*job, folder / "one"), harness.ours(*job, folder / "two", ranks=2)
         support.assert_identical(folder / "one", folder / "two")
         record.ratio("6,555 filters, four runs of an hour, 2 ranks", two.seconds, "1 rank", one.seconds, 1.8)
+        projection.record("motion-model", "6,555 filters, four runs of an hour", one, two)
         record.figure(
             "Peak memory, ten minutes and four hours", f"{short.peak_mb:.0f} MB and {one.peak_mb:.0f} MB"
         )
