@@ -1,4 +1,5 @@
 #include <fmt/ranges.h>
+#include <malloc.h>
 
 #include "job/manual.hpp"
 #include "job/state.hpp"
@@ -75,6 +76,12 @@ void run_command(const parallel::World& world, const std::string& name, const st
   if (state.published && state.folder) state.folder->remove_checkpoint();
 }
 
+/// Otherwise each block's buffers go back to the system, and are faulted in again for the next.
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+}
+
 }  // namespace
 
 std::map<std::string, CommandEntry>& commands() {
@@ -99,6 +106,7 @@ int run_program(int argc, char** argv) {
     return static_cast<int>(words.empty() ? parallel::Exit::bad_input : parallel::Exit::done);
   }
 
+  keep_freed_memory();
   numeric::use_one_thread();
   const parallel::World world;
   const parallel::Ending ending = run_to_ending(world, [&] { run_command(world, name, words, start); });

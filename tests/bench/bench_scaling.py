@@ -20,11 +20,11 @@ def grown(step, factor, **changes):
     return dataclasses.replace(step, **sizes | changes)
 
 
-def save_crops(folder, side=32):
+def save_crops(folder, side=42):
     """As many files as the paper has, each with just the descriptors that the training sample takes."""
     sources, random = [photograph(number) for number in range(24)], np.random.default_rng(0)
     for number in range(IMAGES):
-        left, top = random.integers(0, 375 - side, 2)
+        left, top = random.integers(0, 375 - side, 2).tolist()
         concept = folder / f"concept{number % CONCEPTS}"
         concept.mkdir(parents=True, exist_ok=True)
         sources[number % 24].crop((left, top, left + side, top + side)).save(concept / f"{number}.jpg")
@@ -35,6 +35,7 @@ def image_model(work):
     """Tiny crops give the serial parts and the training at full size, and a few photographs the rest."""
     words = ["image-model", "--images", save_crops(work / "crops")]
     steps = projection.steps_of(harness.ours(*words, "--iterations", 2, "--out", work / "trained"))
+    assert steps["sample"].row_bytes > 0.95 * 384 * 10**6, "the crops must fill the sample"
     for iteration in range(3, ITERATIONS + 1):
         steps |= {f"{name}-{iteration}": steps[f"{name}-2"] for name in ("k-means", "codewords")}
 
@@ -66,8 +67,11 @@ def main():
     verdict = "met" if rate >= 20_000 else "NOT MET"
     record.figure("Empty blocks that the master serves in a second", f"{rate:,.0f}; goal 20,000, {verdict}")
     with harness.scratch() as work:
-        for name, step in image_model(work).items():
-            print(name, step, step.seconds_on(1024))
+        steps = image_model(work)
+    for name in ("checks", "sample", "k-means-2", "codewords-2", "words", "concepts", "typicality", "ending"):
+        record.figure(
+            f"image-model, {name}: projected time on 1,024 ranks", f"{steps[name].seconds_on(1024):.2f} s"
+        )
     record.save()
 
 
