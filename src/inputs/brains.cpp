@@ -29,6 +29,8 @@ rsa::RegionRdms rdms_of_usable(const MatrixF& responses, std::vector<Index> memb
   const auto left_out = static_cast<Index>(
       std::erase_if(members, [&](Index voxel) { return std::isnan(responses(voxel, 0)); }));
   if (members.empty()) return {{}, {}, 0, left_out};
+  if (!zscore && std::ssize(members) == responses.rows())
+    return rsa::region_rdms(responses, conditions, method);
   MatrixF usable(std::ssize(members), responses.cols());
   for (Index row = 0; row < usable.rows(); ++row) usable.row(row) = responses.row(members[row]);
   if (zscore) rsa::zscore_voxels(usable, conditions);
@@ -158,7 +160,8 @@ class PatternBrains : public Brains {
       responses.middleCols(run * conditions, conditions) = runs[run].transpose().cast<float>();
     rsa::mark_unusable_voxels(responses, settings_->keep_constant);
     if (settings_->zscore_volumes) rsa::zscore_volumes(responses);
-    return method.uses_runs() ? responses : rsa::mean_of_runs(responses, conditions);
+    if (method.uses_runs() || runs.size() == 1) return responses;
+    return rsa::mean_of_runs(responses, conditions);
   }
 
   const BrainSettings* settings_;

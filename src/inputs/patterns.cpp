@@ -55,31 +55,55 @@ void for_each_volume(const Subject& subject, const brain::Mask& mask, Take take)
   if (reader) reader->verify();
 }
 
-/// Adds volumes to their columns of `responses`. Several at a time, so that each voxel's row is visited once
-/// for all of them.
-void add_volumes(ConstMatrixRefF volumes, std::span<const Index> columns, MatrixF& responses) {
-  constexpr Index strip = 16;
-  for (Index first = 0; first < responses.rows(); first += strip) {
-    const Index count = std::min(strip, responses.rows() - first);
-    for (Index volume = 0; volume < volumes.rows(); ++volume)
-      responses.col(columns[volume]).segment(first, count) += volumes.row(volume).segment(first, count);
+/// Sums volumes into the columns of a matrix. Those of several columns are gathered first, each in a row of
+/// its own, so that a voxel's row of the matrix is visited once for all of them.
+class ColumnSums {
+ public:
+  ColumnSums(Index voxels, Index columns)
+      : sums_(MatrixF::Zero(voxels, columns)), waiting_(std::min<Index>(128, columns), voxels) {}
+
+  void add(const VectorF& volume, Index column, float divisor) {
+    if (const auto found = std::ranges::find(columns_, column); found != columns_.end()) {
+      waiting_.row(found - columns_.begin()) += volume / divisor;
+      return;
+    }
+    if (std::ssize(columns_) == waiting_.rows()) settle();
+    waiting_.row(std::ssize(columns_)) = volume / divisor;
+    columns_.push_back(column);
   }
-}
+
+  MatrixF take() {
+    settle();
+    return std::move(sums_);
+  }
+
+ private:
+  void settle() {
+    constexpr Index strip = 16;
+    for (Index first = 0; first < sums_.rows(); first += strip) {
+      const Index count = std::min(strip, sums_.rows() - first);
+      for (Index row = 0; row < std::ssize(columns_); ++row)
+        sums_.col(columns_[row]).segment(first, count) += waiting_.row(row).segment(first, count);
+    }
+    columns_.clear();
+  }
+
+  MatrixF sums_;
+  MatrixF waiting_;
+  std::vector<Index> columns_;
+};
 
 MatrixF read_averages(const Subject& subject, const brain::Mask& mask, const VolumeColumns& columns,
                       bool keep_constant) {
-  MatrixF responses = MatrixF::Zero(mask.size(), columns.counts.size());
-  MatrixF batch(std::min<Index>(128, std::ssize(subject.volumes)), mask.size());
+  ColumnSums sums(mask.size(), columns.counts.size());
   VectorF first;
   VectorF change = VectorF::Zero(mask.size());  // Zero for a constant voxel; not finite if any value is not.
   for_each_volume(subject, mask, [&](Index number, const VectorF& values) {
     if (number == 0) first = values;
     change += (values - first).cwiseAbs();
-    const Index place = number % batch.rows();
-    batch.row(place) = values / columns.counts[columns.of_volume[number]];
-    if (place + 1 == batch.rows() || number + 1 == std::ssize(subject.volumes))
-      add_volumes(batch.topRows(place + 1), std::span(columns.of_volume).subspan(number - place), responses);
+    sums.add(values, columns.of_volume[number], columns.counts[columns.of_volume[number]]);
   });
+  MatrixF responses = sums.take();
   for (Index voxel = 0; voxel < mask.size(); ++voxel)
     if ((change[voxel] == 0 && !keep_constant) || !std::isfinite(change[voxel]))
       responses.row(voxel).setConstant(not_a_number_f);

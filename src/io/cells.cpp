@@ -47,10 +47,13 @@ struct CellScanner {
   char* end;
   char separator;
   Index line = 1;
+  char* line_end = nullptr;
 
-  [[nodiscard]] char* next_break(char* from) const {
-    const std::array breaks{'\n', separator, separator == any_spaces ? '\t' : '\0', '\0'};
-    return from + std::strcspn(from, breaks.data());
+  char* next_break() {
+    if (separator == any_spaces) return at + std::strcspn(at, " \t\n");
+    if (line_end == nullptr || line_end < at) line_end = static_cast<char*>(std::memchr(at, '\n', end - at));
+    char* const found = static_cast<char*>(std::memchr(at, separator, line_end - at));
+    return found != nullptr ? found : line_end;
   }
 
   void skip_line() {
@@ -63,7 +66,7 @@ struct CellScanner {
     char* const start = at;
     char* const unquoted_end = *at == '"' ? unquote() : at;
     char* const rest = at;
-    at = next_break(at);
+    at = next_break();
     return trimmed({start, unquoted_end == rest ? at : std::copy(rest, at, unquoted_end)});
   }
 
@@ -79,11 +82,12 @@ struct CellScanner {
 };
 
 std::optional<double> with_decimal_comma(std::string_view text) {
+  std::array<char, 64> pointed{};
   const std::size_t comma = text.find(',');
-  if (comma == std::string_view::npos) return std::nullopt;
-  std::string pointed(text);
+  if (comma == std::string_view::npos || text.size() > pointed.size()) return std::nullopt;
+  text.copy(pointed.data(), text.size());
   pointed[comma] = '.';
-  return to_number(pointed);
+  return to_number({pointed.data(), text.size()});
 }
 
 /// 1,234 but not 0,123 or 1234,567.
@@ -106,7 +110,8 @@ Cells::Cells(Path path)
       separator_(find_separator(*text_)),
       row_starts_{0} {
   CellScanner scanner{text_->data(), text_->data() + text_->size(), separator_};
-  cells_.reserve(std::ranges::count(*text_, separator_) + std::ranges::count(*text_, '\n'));
+  cells_.reserve(std::ranges::count_if(
+      *text_, [separator = separator_](char byte) { return (byte == separator) | (byte == '\n'); }));
   if (text_->starts_with("sep=")) scanner.skip_line();  // Excel's hint.
   while (scanner.at != scanner.end) {
     const Index line = scanner.line;
@@ -137,7 +142,9 @@ std::string_view Cells::text(Index row, Index column) const {
 
 std::optional<double> Cells::number(Index row, Index column) const {
   std::string_view cell = text(row, column);
-  if (const auto plain = to_number(cell)) return plain;
+  if (decimal_commas_.value_or(false))
+    if (const auto decimal = with_decimal_comma(cell)) return *decimal;
+  if (const auto plain = to_number(cell)) return *plain;
   if (marks_missing(cell)) return std::numeric_limits<double>::quiet_NaN();
   constexpr std::string_view typeset_minus = "\u2212";
   const double sign = cell.starts_with(typeset_minus) ? -1 : 1;

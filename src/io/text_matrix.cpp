@@ -1,6 +1,7 @@
 #include "io/text_matrix.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 
 #include "semcortex/core/error.hpp"
@@ -85,15 +86,21 @@ void check_rows_alike(const Cells& cells, Index first) {
 }
 
 void read_numbers(const Cells& cells, Index row, Index first_column, std::span<double> out) {
+  const std::span<const std::string_view> texts = cells.row(row);
   for (Index column = first_column; column < first_column + std::ssize(out); ++column) {
+    const std::string_view text = texts[column];
+    double& number = out[column - first_column];
+    // Most cells are plain numbers, and a large table is spared two calls for each.
+    const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (fault == std::errc() && end == text.data() + text.size()) continue;
     const std::optional<double> value = cells.number(row, column);
     if (!value) {
       throw InputError(
           "{}: column {} holds \"{}\", which is not a number\nA matrix has one column of labels, first, and "
           "no other text.",
-          cells.place(row), column + 1, cells.text(row, column));
+          cells.place(row), column + 1, text);
     }
-    out[column - first_column] = *value;
+    number = *value;
   }
 }
 

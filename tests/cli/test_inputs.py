@@ -106,6 +106,18 @@ def test_single_volumes_without_run_or_volume_columns_are_averaged(case):
     case.check_brain()
 
 
+def test_more_conditions_than_are_summed_at_once(tmp_path):
+    rng = np.random.default_rng(3)
+    volumes = rng.normal(size=(1, 3, 150, 5, 4, 3))
+    write_study(tmp_path, volumes)
+    write_image(tmp_path / "mask.nii", np.ones((5, 4, 3)))
+    write_features(tmp_path / "m.tsv", rng.normal(size=(150, 4)))
+    words = "rsa --study study.tsv --mask mask.nii --model m=m.tsv --shuffles 10 --bootstraps 0 --no-report"
+    support.run(*words.split(), "--out", "out", cwd=tmp_path)
+    expected = pdist(volumes[0].mean(0).reshape(150, -1), "correlation")
+    np.testing.assert_allclose(support.datasets(tmp_path / "out")["item/rdms"].ravel(), expected, atol=1e-6)
+
+
 def test_faults_of_a_study_table_are_named(case):
     header, *rows = case.rows()
     for table, cause in [
