@@ -128,6 +128,18 @@ def test_nifti_runs_give_maps_in_the_mask(tmp_path, study):
     assert list(encode(tmp_path, "--runs-table", table)["delays"]) == [2, 3, 4]
 
 
+def test_a_runs_table_may_take_stacked_features(tmp_path, study):
+    expected = encode(tmp_path, *study.save(tmp_path))
+    rows = table_rows(tmp_path, study, ".nii", save_volumes)
+    table = write_table(tmp_path / "runs.tsv", [{"file": row["file"], "split": row["split"]} for row in rows])
+    options = ["--runs-table", table, "--delays=-1,0,2", "--features", f"words={tmp_path}/words.npy"]
+    test = ["--test-features", f"words={tmp_path}/words_test.npy"]
+    assert_same(encode(tmp_path, *options, *test), expected)
+    assert "--test-features words=" in refusal("encode", *options, "--out", tmp_path / "out")
+    np.save(tmp_path / "words.npy", study.features[1:])
+    assert "has 119 rows" in refusal("encode", *options, *test, "--out", tmp_path / "out")
+
+
 @pytest.mark.parametrize(
     ("suffix", "form"),
     [(".func.gii", {}), (".gii.gz", {"encoding": "GIFTI_ENCODING_B64BIN", "one_array": True})],
