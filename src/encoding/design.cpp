@@ -61,8 +61,11 @@ void scale_nuisance(std::span<FeatureSpace> spaces) {
     space.scale = variances_of(space.train).unaryExpr([&](double own) {
       return own > 0 ? std::sqrt(wanted / own) : 1;
     });
-    space.train *= space.scale.asDiagonal();
-    if (space.test.rows() > 0) space.test *= space.scale.asDiagonal();
+    // Delays pad each run with zeros, which would be wild outliers in a feature that is far from zero.
+    const Eigen::RowVectorXd first = space.train.row(0);
+    const Eigen::RowVectorXd mean = first + (space.train.rowwise() - first).colwise().mean();
+    for (Matrix* features : {&space.train, &space.test})
+      if (features->rows() > 0) *features = (features->rowwise() - mean) * space.scale.asDiagonal();
   }
 }
 

@@ -89,7 +89,14 @@ def test_the_papers_settings_with_a_nuisance(tmp_path, features, as_given):
         return run - median_filter(run, size=(59, 1), mode="reflect")
 
     x, x_test, _, _ = study.prepared()
-    whole = np.hstack([x, ridge.design(motion * scale, study.delays, study.onsets)[0]])
+    whole = np.hstack(
+        [
+            x,
+            ridge.design(
+                motion if as_given else (motion - motion.mean()) * scale, study.delays, study.onsets
+            )[0],
+        ]
+    )
     y = ridge.z_scored(ridge.by_run(study.responses, study.onsets, detrended), study.onsets)
     grid, modelled = np.logspace(0, 6, 7), slice(x.shape[1])
     best = ridge.fold_scores(whole, y, study.onsets, grid)[1].mean(1).argmax()
@@ -219,3 +226,14 @@ def test_a_nuisance_in_small_units_does_not_leak_into_the_features_that_go_with_
     assert leak(1e-3, "--nuisance-as-given") > 0.3
     assert abs(leak(1e-3)) < 0.02
     assert leak(1e3) == pytest.approx(leak(1e-3), abs=1e-4)
+
+
+def test_a_nuisance_far_from_zero_does_not_leak_through_the_delays_padding(tmp_path):
+    study = Study((200, 200), 30, voxels=20, delays=(2,))
+    motion = study.features[:, :1] + np.random.default_rng(1).standard_normal((400, 1))
+    study.responses = ridge.delayed(motion, [2], study.onsets) + np.random.default_rng(2).normal(
+        size=(400, 20)
+    )
+    np.save(tmp_path / "motion.npy", motion + 100)
+    options = [*study.save(tmp_path, test=False), "--features", f"motion={tmp_path}/motion.npy"]
+    assert abs(encode(tmp_path, *options, "--nuisance", "motion")["weights"][:, 0, 0].mean()) < 0.02
