@@ -16,6 +16,4 @@ struct Request {
 /// From the words after "submit", the config file and the site file. Throws InputError.
 Request read_request(const Words& words);
 
-std::string submit_help();
-
 }  // namespace semcortex::pipeline

@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 
@@ -25,3 +26,33 @@ def test_completion_offers_commands_and_options():
     assert completions("searchl") == ["searchlight"]
     assert completions("simulate", "and") == ["anderson2015"]
     assert completions("searchlight", "--mask", "m.nii", "--rad") == ["--radius-mm"]
+    assert completions("subm") == ["submit"]
+    assert completions("submit", "hu") == ["huth2012"]
+    assert completions("submit", "huth2012", "my.ini", "--d") == ["--dry-run"]
+    assert completions("encode", "--tr", "2", "--penalty-per", "") == ["voxel", "all"]
+    assert completions("rsa", "--preset", "a") == ["anderson2015"]
+
+
+def test_completion_offers_every_option_of_the_reference():
+    shared, *sections = support.run("reference").stdout.split("\n## ")[1:]
+    for section in sections:
+        command = section.splitlines()[0]
+        listed = re.findall(
+            r"^\| `(--[\w-]+)", section + ("" if command == "submit" else shared), re.MULTILINE
+        )
+        assert set(completions(*command.split(), "-")) == {"--help", *listed}
+
+
+def test_tab_completes_options_and_then_files_in_a_real_shell(tmp_path):
+    (tmp_path / "my-mask.nii").touch()
+    (tmp_path / "rc").write_text(
+        f'source <("{support.PROGRAM}" completion)\nsemcortex() {{ echo "$@" >typed; exit; }}\n'
+    )
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"semcortex searchl\t--radius-m\t9 --mask my\t\n")
+    shell = ["setsid", "--wait", "--ctty", "bash", "--rcfile", "rc", "-i"]
+    env = os.environ | {"HOME": str(tmp_path), "TERM": "dumb"}
+    subprocess.run(shell, stdin=terminal, stdout=terminal, stderr=terminal, cwd=tmp_path, env=env, timeout=60)
+    os.close(keyboard)
+    os.close(terminal)
+    assert (tmp_path / "typed").read_text() == "searchlight --radius-mm 9 --mask my-mask.nii\n"
