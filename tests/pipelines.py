@@ -35,6 +35,30 @@ def submit(*words, expect=0, prefix=(), env=None):
     return done
 
 
+def run_shell(script, folder, programs):
+    """Runs a user's commands, with `programs` first on the PATH, and returns their output."""
+    spare_cores = {"OMPI_MCA_rmaps_base_oversubscribe": "1", "OMPI_MCA_hwloc_base_binding_policy": "none"}
+    env = os.environ | support.LOCAL_MPI | spare_cores | {"PATH": f"{programs}:{os.environ['PATH']}"}
+    command = ["bash", "-euo", "pipefail", "-c", script]
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=1800)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def holding(folder):
+    """The environment in which a folder's searchlight waits in mid-stage for a signal."""
+    (folder / "held").touch()
+    return {
+        "LD_PRELOAD": str(support.BUILD / "tests/libhold.so"),
+        "HOLD_STAGE": str(folder / "results/searchlight/semcortex-checkpoint/spheres.h5"),
+        "HOLD_MARK": str(folder / "held"),
+    }
+
+
+def ranks_held(folder):
+    return (folder / "held").stat().st_size
+
+
 def write_config(folder, text, study=""):
     path = folder / "pipeline.ini"
     path.write_text(text.replace("{study}", str(study)))

@@ -46,7 +46,9 @@ void check_settings(const Plan& plan, const Step& step) {
       settings.parse(task.words);
       for (const cli::Option& option : settings.options()) check_files_exist(plan, option);
       const bool replaceable = std::ranges::count(plan.command_of(step, task), "--force") > 0;
-      if (!replaceable && std::filesystem::exists(io::Path(task.out) / "result.h5"))
+      // A merger's result bears the settings of its shards.
+      if (!replaceable && step.command != "merge" &&
+          std::filesystem::exists(io::Path(task.out) / "result.h5"))
         check_same_as_stored(settings, task.out);
     });
 }

@@ -17,8 +17,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, account, partition, modules, launcher, 
                                    max_ranks, max_hours, notice_seconds, max_requeues)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, name, out, words, labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Needs, memory_per_rank, memory_per_node, core_seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step, name, command, after, tasks, tasks_alike, is_sweep, state, note,
-                                   bad_input, pending, needs, submissions, job, follower)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step, name, command, after, tasks, tasks_alike, is_sweep, reused_shuffles,
+                                   state, note, bad_input, pending, needs, submissions, job, follower)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, out, config_folder, force, site, steps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, starts, exit, message, stamp)
 

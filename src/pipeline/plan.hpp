@@ -54,6 +54,7 @@ struct Step {
   std::vector<Task> tasks;
   bool tasks_alike = false;  ///< checking one is enough
   bool is_sweep = false;
+  Index reused_shuffles = 0;  ///< for a merger; see extension.hpp
 
   State state = State::waiting;
   std::string note = {};

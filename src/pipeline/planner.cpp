@@ -2,13 +2,14 @@
 
 #include <fmt/ranges.h>
 
+#include "pipeline/extension.hpp"
 #include "pipeline/sweep.hpp"
 #include "semcortex/job/settings.hpp"
 
 namespace semcortex::pipeline {
 namespace {
 
-const Words set_by_pipeline{"out", "config", "check", "force", "shard"};
+const Words set_by_pipeline{"out", "config", "check", "force", "shard", "skip-shuffles"};
 
 bool among(const Words& words, const std::string& word) { return std::ranges::count(words, word) > 0; }
 
@@ -27,12 +28,10 @@ void check_subjects(const Words& subjects) {
   }
 }
 
-/// A step that gathers results holds nothing of its own, so it is remade whenever they change.
 void gather(Task& task, const Step& source) {
   auto place =
       std::ranges::find_if(task.words, [](const std::string& word) { return word.starts_with("--"); });
   for (const Task& made : source.tasks) place = task.words.insert(place, made.out) + 1;
-  if (!among(task.words, "--force")) task.words.emplace_back("--force");
 }
 
 }  // namespace
@@ -102,16 +101,22 @@ void Planner::add(const Draft& draft) {
 
 void Planner::add_in_shards(const Draft& draft) {
   if (scope_.shards == 1) return add(draft);
+  const Index reused = scope_.force ? 0 : in_context("[" + draft.name + "]", [&] {
+    return reusable_shuffles(scope_.out, task_of(draft, draft.name, {}));
+  });
+  const std::string folder = reused > 0 ? fmt::format("shards/after-{}", reused) : "shards";
   Step shards{"shards", draft.command, draft.after, {}, true};
   for (Index index = 0; index < scope_.shards; ++index) {
     Draft shard = draft;
     shard.add("shard", fmt::format("{}/{}", index, scope_.shards));
-    add_tasks(shards, shard, fmt::format("shards/{}-of-{}", index, scope_.shards), {});
+    if (reused > 0) shard.add("skip-shuffles", std::to_string(reused));
+    add_tasks(shards, shard, fmt::format("{}/{}-of-{}", folder, index, scope_.shards), {});
   }
   Task merger = task_of({draft.name, "merge", {}}, draft.name, {});
+  if (reused > 0) merger.words.insert(merger.words.begin(), {earlier_result(scope_.out), "--force"});
   gather(merger, shards);
   steps_.push_back(std::move(shards));
-  steps_.push_back({draft.name, "merge", {"shards"}, {merger}});
+  steps_.push_back({draft.name, "merge", {"shards"}, {merger}, false, false, reused});
   add_sweep(draft);
 }
 
@@ -151,6 +156,7 @@ void Planner::drop_skipped() {
 std::vector<Step> Planner::finish() {
   drop_skipped();
   Step report{"report", "report", {}, {task_of({"report", "report", config_->read("report")}, "report", {})}};
+  report.tasks[0].words.emplace_back("--force");  // It holds nothing of its own.
   for (const Step& step : steps_) {
     if (step.is_sweep || step.tasks_alike) continue;
     report.after.push_back(step.name);

@@ -12,6 +12,7 @@ struct Scope {
   Words subjects;
   Words skip;
   Index shards = 1;
+  bool force = false;
 };
 
 /// A step while its settings are being gathered.

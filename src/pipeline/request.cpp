@@ -2,13 +2,13 @@
 
 #include "pipeline/local.hpp"
 #include "pipeline/papers.hpp"
-#include "semcortex/cli/help.hpp"
 #include "semcortex/cli/parse.hpp"
+#include "semcortex/pipeline/submit.hpp"
 
 namespace semcortex::pipeline {
 namespace {
 
-constexpr std::string_view submit_usage = "Usage: semcortex submit anderson2015|huth2012 CONFIG [options]";
+constexpr std::string_view submit_arguments = "anderson2015|huth2012 CONFIG";
 
 /// Those that [pipeline] may set too.
 struct SharedOptions {
@@ -125,13 +125,15 @@ Request read_request(const Words& words) {
   line.options.execution("pipeline", line.paper_and_config, "").positional();
   parse_words(line.options, words);
   if (line.paper_and_config.size() != 2)
-    throw InputError("name a pipeline and its config file\n{}", submit_usage);
+    throw InputError("name a pipeline and its config file\nUsage: semcortex submit {} [options]",
+                     submit_arguments);
   Config config(line.paper_and_config[1]);
   line.shared = read_pipeline_section(config);
   parse_words(line.options, words);  // Again, because the command line wins.
 
   Scope& scope = line.shared.scope;
-  scope = {resolved_path(scope.out), listed_in(scope.subjects), listed_in(scope.skip), scope.shards};
+  scope = {resolved_path(scope.out), listed_in(scope.subjects), listed_in(scope.skip), scope.shards,
+           line.request.plan.force};
   Plan& plan = line.request.plan;
   plan.out = scope.out;
   if (line.request.status) return line.request;
@@ -141,10 +143,12 @@ Request read_request(const Words& words) {
   return line.request;
 }
 
-std::string submit_help() {
-  return fmt::format(
-      "{}\n\nRun a whole paper, from raw inputs to a report, as Slurm jobs or on this machine.\n\n{}",
-      submit_usage, cli::help_text(CommandLine().options));
+job::Topic submit_topic() {
+  const auto line = std::make_shared<CommandLine>();
+  return {"submit",
+          std::string(submit_arguments),
+          "Run a whole paper, from raw inputs to a report, as Slurm jobs or on this machine.",
+          {line, &line->options}};
 }
 
 }  // namespace semcortex::pipeline

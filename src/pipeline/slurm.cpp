@@ -28,7 +28,13 @@ Index minutes_for(const Site& site, Index seconds) {
                   static_cast<Index>(60 * site.max_hours));
 }
 
-/// The logs' paths are relative, because Slurm would expand a % in the user's.
+/// Slurm expands each % in the whole path, unless the path has a backslash, which it then takes for an
+/// escape.
+std::string log_pattern(const Plan& plan) {
+  if (plan.out.find('\\') != std::string::npos) return with_field(plan.out, "\\", "\\\\") + "/logs/slurm.log";
+  return with_field(plan.out, "%", "%%") + "/logs/slurm-%j.log";
+}
+
 Words job_options(const Plan& plan, const std::string& name, Index ranks, Index megabytes, Index seconds) {
   Words words{"--job-name=semcortex-" + name,
               fmt::format("--ntasks={}", ranks),
@@ -37,7 +43,7 @@ Words job_options(const Plan& plan, const std::string& name, Index ranks, Index 
               "--requeue",
               "--export=ALL",
               "--chdir=" + plan.out,
-              "--output=logs/slurm-%j.log",
+              "--output=" + log_pattern(plan),
               "--open-mode=append"};
   if (!plan.site.account.empty()) words.push_back("--account=" + plan.site.account);
   if (!plan.site.partition.empty()) words.push_back("--partition=" + plan.site.partition);

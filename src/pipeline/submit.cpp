@@ -6,6 +6,7 @@
 
 #include "pipeline/checks.hpp"
 #include "pipeline/config.hpp"
+#include "pipeline/extension.hpp"
 #include "pipeline/local.hpp"
 #include "pipeline/process.hpp"
 #include "pipeline/progress.hpp"
@@ -68,6 +69,7 @@ void start_plan(Request& request) {
     std::filesystem::create_directories(folder, left_to_lock);
   const PlanLock lock(plan.out, PlanLock::Wait::no);
   check_not_running(lock, plan.out);  // Checking took time.
+  keep_earlier_result(plan);
   request.local ? run_locally(plan) : submit_ready_steps(plan);
 }
 
@@ -106,10 +108,6 @@ int print_outcome(const Plan& plan) {
 }
 
 int submit(const Words& words) {
-  if (std::ranges::count(words, "--help") + std::ranges::count(words, "-h") > 0) {
-    fmt::print("{}", submit_help());
-    return 0;
-  }
   Request request = read_request(words);
   if (request.status) return print_outcome(last_state_of(request.plan.out, request.wait));
   if (request.dry_run) {
@@ -135,6 +133,7 @@ int dispatch(const Words& words) {
 std::optional<int> run_if_asked(const Words& words) {
   if (words.empty() || (words[0] != "submit" && words[0] != task_command && words[0] != follow_command))
     return std::nullopt;
+  if (std::ranges::count(words, "--help") + std::ranges::count(words, "-h") > 0) return std::nullopt;
   setenv("OPENBLAS_NUM_THREADS", "1", 0);  // Some builds start a thread for each core of a login node.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   try {

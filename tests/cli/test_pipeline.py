@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import support
-from pipelines import AWKWARD, SEARCHLIGHT, rows, states, submit, write_config
+from pipelines import AWKWARD, SEARCHLIGHT, holding, ranks_held, rows, states, submit, write_config
 
 QUICK = SEARCHLIGHT + "[searchlight]\nshuffles = 100\nradius-mm = 4\n"
 SKIPPED = "finished earlier, so skipped"
@@ -99,14 +99,38 @@ def test_a_sweep_has_a_row_for_each_combination_and_can_grow(tmp_path, study):
     assert len(set(peaks)) == 4
 
 
+def test_shards_extend_a_result_without_redoing_it(tmp_path, study):
+    out = tmp_path / "results"
+
+    def run(shuffles, shards, *more, radius=4, **how):
+        text = f"seed = 5\nshards = {shards}\n[searchlight]\nshuffles = {shuffles}\nradius-mm = {radius}\n"
+        return local(write_config(tmp_path, SEARCHLIGHT + text, study), *more, **how)
+
+    def assert_whole_and_then_skipped(shuffles, **settings):
+        assert set(states(run(shuffles, 2, **settings)).values()) == {SKIPPED}
+        run(shuffles, 1, "--out", tmp_path / "whole", "--force", **settings)
+        support.assert_identical(tmp_path / "whole/searchlight", out / "searchlight")
+
+    run(100, 1)
+    for held, shuffles in ((100, 300), (300, 400)):
+        run(shuffles, 2)
+        share = support.datasets(out / f"shards/after-{held}/1-of-2")["models/image/null_max"]
+        assert len(share) == (shuffles - held) / 2
+        assert_whole_and_then_skipped(shuffles)
+    assert "holds more shuffles, 400" in run(200, 2, expect=2).stderr
+    assert "another radius-mm" in run(400, 2, radius=5, expect=2).stderr
+    run(400, 2, "--force", radius=5)
+    assert_whole_and_then_skipped(400, radius=5)
+
+
 def test_a_local_run_keeps_others_out_stops_on_a_signal_and_resumes(tmp_path, study):
-    config = write_config(tmp_path, SEARCHLIGHT + "[searchlight]\nshuffles = 50000\n", study)
-    process = support.start("submit", "anderson2015", config, "--local", "--ranks", 1)
-    support.wait_for(process, lambda: support.blocks_written(tmp_path / "results/searchlight", "spheres") > 0)
-    process.send_signal(signal.SIGUSR1)
-    process.send_signal(signal.SIGSTOP)
-    assert "a pipeline is running there" in local(config, expect=2).stderr
-    process.send_signal(signal.SIGCONT)
+    config = write_config(tmp_path, QUICK, study)
+    process = support.start("submit", "anderson2015", config, "--local", "--ranks", 1, env=holding(tmp_path))
+    try:
+        support.wait_for(process, lambda: ranks_held(tmp_path) == 1)
+        assert "a pipeline is running there" in local(config, expect=2).stderr
+    finally:
+        process.send_signal(signal.SIGUSR1)
     assert support.finish(process).returncode == 75
     assert states(local(config, "--status", expect=75)) == {"searchlight": "stopped"}
     local(config)
