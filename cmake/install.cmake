@@ -6,6 +6,8 @@ set_target_properties(semcortex PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)  # Li
 install(TARGETS semcortex DESTINATION bin)
 install(DIRECTORY mpi_jobs/presets slurm DESTINATION share/semcortex USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/semcortex/wordnet DESTINATION share/semcortex OPTIONAL)
+install(FILES cmake/completion.bash DESTINATION share/bash-completion/completions RENAME semcortex)
+install(DIRECTORY results/benchmarks DESTINATION share/doc/semcortex/results)
 install(DIRECTORY docs DESTINATION share/doc/semcortex)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/semcortex)
 
