@@ -122,8 +122,8 @@ void Planner::add_in_shards(const Draft& draft) {
 
 void Planner::add_sweep(const Draft& draft) {
   const std::string section = "sweep " + draft.name;
-  if (!config_->has(section)) return;
   const KeyValues lines = config_->read(section);
+  if (lines.empty()) return;
   check_not_set_by_pipeline(section, lines);
   Step sweep{"sweep-" + draft.name, draft.command, draft.after, {}, false, true};
   for (const KeyValues& choice :

@@ -36,7 +36,7 @@ class Slurm:
 
     def wait_until(self, condition):
         """Meanwhile spares requeued jobs their wait."""
-        deadline = time.monotonic() + 600
+        deadline = time.monotonic() + 300
         while not condition():
             assert time.monotonic() < deadline, self("squeue")
             for line in self("squeue", "-h", "--array", "-o", "%t %r %i").splitlines():
@@ -57,7 +57,8 @@ def cluster():
     # munged wants a short path that everyone may enter.
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         os.chmod(folder, 0o755)
-        command = ["unshare", "--net", Path(__file__).with_name("cluster"), folder]
+        namespaces = ["--net", "--pid", "--mount-proc", "--kill-child"]
+        command = ["unshare", *namespaces, Path(__file__).with_name("cluster"), folder]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
             assert process.stdout.readline() == "ready\n"
             yield Slurm(folder, process)

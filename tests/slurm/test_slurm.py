@@ -1,6 +1,7 @@
 """Pipelines on a real Slurm."""
 
 import re
+import shlex
 
 import pytest
 
@@ -121,6 +122,15 @@ def test_a_job_signalled_mid_stage_requeues_and_gives_the_same_datasets(slurm, t
     support.assert_identical(unbroken, tmp_path / "results/searchlight")
 
 
+def test_slurm_itself_gives_notice_of_the_time_limit(slurm, tmp_path, study, unbroken):
+    _, job = start_held_job(slurm, tmp_path, study)
+    slurm("scontrol", "update", f"JobId={job}", "TimeLimit=2")  # The notice is due at Slurm's next look.
+    slurm.drain()
+    assert "stopped before the end" in (tmp_path / "results/logs/searchlight.log").read_text()
+    assert [job["state"] for job in slurm.jobs(tmp_path / "results")] == ["COMPLETED", "COMPLETED"]
+    support.assert_identical(unbroken, tmp_path / "results/searchlight")
+
+
 def test_a_pre_empted_job_comes_back(slurm, tmp_path, study, unbroken):
     config, job = start_held_job(slurm, tmp_path, study)
     slurm("sbatch", "--partition=urgent", "--ntasks=6", "--mem=100", "--output=/dev/null", "--wrap=true")
@@ -199,3 +209,14 @@ def test_one_command_runs_through_job_sbatch(slurm, tmp_path, study):
     )
     slurm.drain()
     assert support.summary(tmp_path / "maps")["run"]["ranks"] == 2
+
+
+def test_a_local_pipeline_runs_inside_one_job(slurm, tmp_path, study, unbroken):
+    config = write_config(tmp_path, SEARCHLIGHT + "[searchlight]\nshuffles = 1000\n", study)
+    command = shlex.join(
+        map(str, [support.PROGRAM, "submit", "anderson2015", config, "--local", "--ranks", 2])
+    )
+    slurm("sbatch", "--nodes=1", "--ntasks=2", "--wrap", command, cwd=tmp_path)
+    slurm.drain()
+    assert support.summary(tmp_path / "results/searchlight")["run"]["ranks"] == 2
+    support.assert_identical(unbroken, tmp_path / "results/searchlight")
