@@ -34,7 +34,7 @@ class GramWork {
       : conditions_(patterns.conditions),
         voxels_(std::ssize(patterns.voxels)),
         width_(round_up(conditions_, std::max(lanes(), tile_rows))) {
-    const std::size_t bytes = (voxels_ + width_ + 3) * width_ * sizeof(T);
+    const std::size_t bytes = (voxels_ + width_ + 3) * width_ * sizeof(T) + run_length() * sizeof(T);
     workspace.resize(std::max(workspace.size(), bytes + alignment));
     void* start = workspace.data();
     std::size_t room = workspace.size();
@@ -43,6 +43,7 @@ class GramWork {
     scales_ = means_ + width_;
     squares_ = scales_ + width_;
     rows_ = squares_ + width_;
+    run_ = rows_ + voxels_ * width_;
     for (Index v = 0; v < voxels_; ++v) {
       for (Index pad = width_ - lanes(); pad + lanes() > conditions_ && pad >= 0; pad -= lanes())
         hn::Store(hn::Zero(tag), tag, row(v) + pad);
@@ -54,7 +55,12 @@ class GramWork {
   /// Also takes the first pattern from them all. That changes no distance, but keeps the digits of patterns
   /// that are nearly alike, as raw BOLD ones are.
   void scale(Scaling scaling) {
-    for (Index c = 0; c < width_; c += lanes()) measure(c, scaling);
+    for (Index c = 0; c < width_;) {
+      const Index left = (width_ - c) / lanes();
+      c += lanes() * (left >= 4   ? measure<4>(c, scaling)
+                      : left == 3 ? measure<3>(c, scaling)
+                                  : measure<1>(c, scaling));
+    }
     for (Index v = 0; v < voxels_; ++v) {
       T* const values = row(v);
       const auto first = hn::Set(tag, (values[0] - means_[0]) * scales_[0]);
@@ -81,41 +87,65 @@ class GramWork {
     }
   }
 
+  /// Rows of the triangle are too short to add one by one, so they are first joined into runs.
   void add_distances(double weight, double* HWY_RESTRICT rdm) {
-    T* HWY_RESTRICT const squares = squares_;
     for (Index c = 0; c < conditions_; ++c)
-      squares[c] = scales_[c] == 0 ? std::numeric_limits<T>::quiet_NaN() : gram_[c * width_ + c];
-    for (Index i = 0; i < conditions_; ++i) {
-      const T* HWY_RESTRICT const products = gram_ + i * width_;
-      for (Index j = i + 1; j < conditions_; ++j)
-        *rdm++ += weight * (squares[i] + squares[j] - 2 * products[j]);
+      squares_[c] = scales_[c] == 0 ? std::numeric_limits<T>::quiet_NaN() : gram_[c * width_ + c];
+    T* HWY_RESTRICT const run = run_;
+    const T* const squares = squares_;
+    const Index conditions = conditions_;
+    for (Index i = 0; i + 1 < conditions;) {
+      Index count = 0;
+      for (; i + 1 < conditions && count < least_run; count += conditions - ++i) {
+        const T* const products = gram_ + i * width_;
+        const auto own = hn::Set(tag, squares[i]);
+        for (Index j = i + 1; j < conditions; j += lanes()) {
+          const auto product = hn::LoadU(tag, products + j);
+          const auto both = hn::Add(own, hn::LoadU(tag, squares + j));
+          hn::StoreU(hn::Sub(both, hn::Add(product, product)), tag, run + count + j - i - 1);
+        }
+      }
+      for (Index pair = 0; pair < count; ++pair) rdm[pair] += weight * run[pair];
+      rdm += count;
     }
   }
 
  private:
   static constexpr hn::ScalableTag<T> tag{};
   static constexpr Index tile_rows = 4;
+  static constexpr Index least_run = 1024;
   static constexpr std::size_t alignment = 64;
   static Index lanes() { return static_cast<Index>(hn::Lanes(tag)); }
+  [[nodiscard]] Index run_length() const { return least_run + width_ + lanes(); }
   [[nodiscard]] T* row(Index voxel) const { return rows_ + voxel * width_; }
 
   /// Sums are taken about the first voxel, so that a constant pattern has exactly no variance.
-  void measure(Index c, Scaling scaling) {
+  template <Index vectors>
+  Index measure(Index first, Scaling scaling) {
     const bool centred = scaling == Scaling::centred_unit_length;
-    const auto origin = centred ? hn::Load(tag, row(0) + c) : hn::Zero(tag);
-    auto sum = hn::Zero(tag);
-    auto square = hn::Zero(tag);
-    for (Index v = 0; v < voxels_ && scaling != Scaling::none; ++v) {
-      const auto value = hn::Sub(hn::Load(tag, row(v) + c), origin);
-      sum = hn::Add(sum, value);
-      square = fused(value, value, square);
+    hn::Vec<decltype(tag)> origins[vectors];
+    hn::Vec<decltype(tag)> sums[vectors];
+    hn::Vec<decltype(tag)> squares[vectors];
+    for (Index k = 0; k < vectors; ++k) {
+      origins[k] = centred ? hn::Load(tag, row(0) + first + k * lanes()) : hn::Zero(tag);
+      sums[k] = squares[k] = hn::Zero(tag);
     }
-    const auto mean = centred ? hn::Div(sum, hn::Set(tag, static_cast<T>(voxels_))) : hn::Zero(tag);
-    square = fused(hn::Neg(sum), mean, square);
+    for (Index v = 0; v < voxels_ && scaling != Scaling::none; ++v) {
+      for (Index k = 0; k < vectors; ++k) {
+        const auto value = hn::Sub(hn::Load(tag, row(v) + first + k * lanes()), origins[k]);
+        sums[k] = hn::Add(sums[k], value);
+        squares[k] = fused(value, value, squares[k]);
+      }
+    }
     const auto one = hn::Set(tag, 1);
-    const auto scale = hn::IfThenElseZero(hn::Gt(square, hn::Zero(tag)), hn::Div(one, hn::Sqrt(square)));
-    hn::Store(hn::Add(origin, mean), tag, means_ + c);
-    hn::Store(scaling == Scaling::none ? one : scale, tag, scales_ + c);
+    for (Index k = 0; k < vectors; ++k) {
+      const auto mean = centred ? hn::Div(sums[k], hn::Set(tag, static_cast<T>(voxels_))) : hn::Zero(tag);
+      const auto square = fused(hn::Neg(sums[k]), mean, squares[k]);
+      const auto scale = hn::IfThenElseZero(hn::Gt(square, hn::Zero(tag)), hn::Div(one, hn::Sqrt(square)));
+      hn::Store(hn::Add(origins[k], mean), tag, means_ + first + k * lanes());
+      hn::Store(scaling == Scaling::none ? one : scale, tag, scales_ + first + k * lanes());
+    }
+    return vectors;
   }
 
   template <Index vectors>
@@ -147,6 +177,7 @@ class GramWork {
   T* scales_;
   T* squares_;
   T* rows_;
+  T* run_;
 };
 
 template <class T>

@@ -39,7 +39,7 @@ RankedRdms ranked_models(const SearchDesign& design) {
 class ExactLabelTests : public SphereTests {
  public:
   ExactLabelTests(const SearchDesign& design, const ShuffleFamilies& families)
-      : null_(ranked_models(design), families), brain_(1, design.conditions()) {
+      : null_(ranked_models(design), families, room_for_shuffled_models), brain_(1, design.conditions()) {
     const Index models = null_.models().count();
     for (Index model = 0; model < models; ++model) energies_.push_back(row_sum_energy(null_.models(), model));
     const auto pairs = static_cast<double>(design.models[0].size());
@@ -49,7 +49,7 @@ class ExactLabelTests : public SphereTests {
                 .shuffles = families.heads().count(),
                 .exhaustive = families.heads().exhaustive(),
                 .family_size = families.size(),
-                .step = shuffles_in_a_step,
+                .step = shuffles_in_a_step / 2,
                 .maximum_of = Maximum::rho,
                 .seconds_to_observe = pairs * seconds_to_rank,
                 .seconds_to_shuffle = static_cast<double>(models) *

@@ -2,10 +2,10 @@
 
 #include <cmath>
 #include <cstring>
-#include <optional>
+#include <memory>
 
-#include "rsa/pair_orbits.hpp"
 #include "rsa/shuffle_kernel.hpp"
+#include "rsa/shuffled_models.hpp"
 #include "semcortex/core/records.hpp"
 #include "semcortex/numeric/products.hpp"
 #include "semcortex/rsa/pairs.hpp"
@@ -18,33 +18,6 @@ Index rank_product(std::span<const std::int32_t> a, std::span<const std::int32_t
   for (std::size_t i = 0; i < a.size(); ++i) sum += Index{a[i]} * b[i];
   return sum;
 }
-
-/// Relabels one model by the head of each family.
-template <class T>
-class ModelShuffler {
- public:
-  ModelShuffler(const RankedRdms& models, Index model, const ShuffleFamilies& families)
-      : families_(&families), order_(models.conditions()) {
-    const Vector ranks = models.ranks().row(model).cast<double>();
-    square_ = square_form(values_of(ranks)).cast<T>();
-  }
-
-  void fill(Index family, T* out) {
-    const Index conditions = square_.rows();
-    families_->fill_head(family, order_);
-    const Index* const order = order_.data();
-    for (Index i = 0; i < conditions; ++i) {
-      const T* const source = &square_(order[i], 0);
-#pragma GCC unroll 4
-      for (Index j = i + 1; j < conditions; ++j) *out++ = source[order[j]];
-    }
-  }
-
- private:
-  const ShuffleFamilies* families_;
-  std::vector<Index> order_;
-  MatrixOf<T> square_;
-};
 
 /// What a packed row starts with. Then come its observed sum with each model, and its ranks.
 struct RowHead {
@@ -59,38 +32,62 @@ const T* packed_at(PackedRows rows, Index row, Index offset = 0) {
   return as_records<T>(row_of(rows, row).subspan(offset)).data();
 }
 
-/// The brains as the kernel reads them: a panel for each so many brains and each member of a family.
-struct BrainPanels {
-  BrainPanels(PackedRows brains, Index offset, Index length, Index family_size)
-      : members(family_size),
-        panel_size(length * width),
-        values(divide_up(brains.rows(), width) * members * panel_size) {
-    for (Index first = 0; first < brains.rows(); first += width) {
-      for (Index member = 0; member < members; ++member) {
-        std::int16_t* column = &values[start_of(first, member)];
-        for (Index brain = first; brain < std::min(first + width, brains.rows()); ++brain, column += 2)
-          spread(packed_at<std::int16_t>(brains, brain, offset) + member * length, length, column, width);
-      }
-    }
-    for (Index brain = 0; brain < brains.rows(); ++brain)
+/// A few brains as the kernel reads them: a panel for each member of a family.
+class BrainPanels {
+ public:
+  BrainPanels(Index ranks_start, Index length, Index members)
+      : ranks_start_(ranks_start),
+        length_(length),
+        members_(members),
+        lines_(divide_up(members * size(), 32)) {}
+
+  /// Columns past the last brain keep what they held; their sums are never counted.
+  void fill(PackedRows brains, Index first_brain) {
+    first = first_brain;
+    longest = 0;
+    for (Index brain = first; brain < std::min(first + width, brains.rows()); ++brain) {
       longest = std::max(longest, packed_at<RowHead>(brains, brain)->longest_member);
+      spread(packed_at<std::int16_t>(brains, brain, ranks_start_), members_ * length_,
+             values() + 2 * (brain - first), width);
+    }
   }
+
+  [[nodiscard]] const std::int16_t* of_member(Index member) { return values() + member * size(); }
+
+  const Index width = panel_width();
+  Index first = 0;
+  double longest = 0;
+
+ private:
+  struct alignas(64) CacheLine {
+    std::array<std::int16_t, 32> values;
+  };
 
   static void spread(const std::int16_t* ranks, Index length, std::int16_t* column, Index stride) {
 #pragma GCC unroll 4
     for (Index i = 0; i < length; i += 2) std::memcpy(column + i * stride, ranks + i, 4);
   }
 
-  [[nodiscard]] Index start_of(Index brain, Index member) const {
-    return (brain / width * members + member) * panel_size;
-  }
+  [[nodiscard]] Index size() const { return length_ * width; }
+  [[nodiscard]] std::int16_t* values() { return reinterpret_cast<std::int16_t*>(lines_.data()); }
 
-  Index width = panel_width();
-  Index members;
-  Index panel_size;
-  std::vector<std::int16_t> values;
-  double longest = 0;
+  Index ranks_start_;
+  Index length_;
+  Index members_;
+  std::vector<CacheLine> lines_;
 };
+
+/// The families that hold a range of shuffles.
+Block families_of(const ShuffleFamilies& families, Block range) {
+  const Index first = families.member_of(range.first) / families.size();
+  return {0, first, divide_up(families.member_of(range.end()), families.size()) - first};
+}
+
+template <class Work>
+void for_each_part(Block whole, Index size, Work work) {
+  for (Index first = whole.first; first < whole.end(); first += size)
+    work(Block{0, first, std::min(size, whole.end() - first)});
+}
 
 /// The counts and maxima of one model's shuffles, with the brains padded to whole panels.
 class ShuffleTally {
@@ -114,8 +111,10 @@ class ShuffleTally {
     }
   }
 
-  void run_in_16_bits(const PairOrbits& orbits, const BrainPanels& panels);
-  void run_in_doubles();
+  /// For the model at that place among `shuffled`, which holds these families.
+  void run_in_16_bits(const PairOrbits& orbits, BrainPanels& panels, const ShuffledModels& shuffled,
+                      Index place, Block families);
+  void run_in_doubles(Block families);
 
   void add_to_sink() const {
     for (Index brain = 0; brain < brains_.rows(); ++brain)
@@ -145,13 +144,6 @@ class ShuffleTally {
     }
   }
 
-  template <class Work>
-  void for_each_batch(Index size, Work work) const {
-    const Index end = divide_up(range_.end(), families_.size());
-    for (Index first = range_.first / families_.size(); first < end; first += size)
-      work(Block{0, first, std::min(size, end - first)});
-  }
-
   /// How many steps may be summed in 32 bits: all, where Cauchy-Schwarz allows, and otherwise as many as if
   /// every value were the largest possible.
   [[nodiscard]] Index safe_stretch(const PairOrbits& orbits, const BrainPanels& panels) const {
@@ -174,51 +166,42 @@ class ShuffleTally {
   std::vector<double> inverse_lengths_;
   std::vector<double> at_least_;
   std::vector<double> largest_;
+  std::vector<double> sums_;
 };
 
-void ShuffleTally::run_in_16_bits(const PairOrbits& orbits, const BrainPanels& panels) {
-  constexpr Index batch_size = 12 * shuffle_tile;
+void ShuffleTally::run_in_16_bits(const PairOrbits& orbits, BrainPanels& panels,
+                                  const ShuffledModels& shuffled, Index place, Block families) {
+  constexpr Index batch_size = 4 * shuffle_tile;
   const Index members = families_.size();
   const Index stretch = safe_stretch(orbits, panels);
-  ModelShuffler<std::int16_t> shuffler(models_, model_, families_);
-  std::vector<std::int16_t> head(pairs() + 1);
-  MatrixOf<std::int16_t> rows = MatrixOf<std::int16_t>::Zero(members * batch_size, orbits.length());
-  std::vector<double> sums(batch_size * members * panels.width);
-  for_each_batch(batch_size, [&](Block batch) {
-    for (Index row = 0; row < batch.count; ++row) {
-      shuffler.fill(batch.first + row, head.data());
-      orbits.transform(head.data(), false, &rows(row, 0), batch_size * rows.cols());
+  sums_.resize(batch_size * members * panels.width);
+  for_each_part(families, batch_size, [&](Block batch) {
+    for (Index member = 0; member < members; ++member) {
+      multiply_panel({shuffled.rows(place, member, batch.first), batch.count, panels.of_member(member),
+                      orbits.length() / 2, stretch, &sums_[member * panels.width], members * panels.width});
     }
-    for (Index first = 0; first < brains_.rows(); first += panels.width) {
-      for (Index member = 0; member < members; ++member) {
-        multiply_panel({&rows(member * batch_size, 0), round_up(batch.count, shuffle_tile),
-                        &panels.values[panels.start_of(first, member)], rows.cols() / 2, stretch,
-                        &sums[member * panels.width], members * panels.width});
-      }
-      if (members > 1) combine_families(sums.data(), batch.count);
-      score(sums.data(), batch, first, panels.width);
-    }
+    if (members > 1) combine_families(sums_.data(), batch.count);
+    score(sums_.data(), batch, panels.first, panels.width);
   });
 }
 
 /// Each stretch is short enough for its sums to be exact in a double.
-void ShuffleTally::run_in_doubles() {
-  const Index batch_size = std::clamp<Index>((Index{16} << 20) / pairs(), 8, 96);
+void ShuffleTally::run_in_doubles(Block families) {
+  const Index batch_size = std::clamp<Index>((Index{48} << 20) / pairs(), 8, 96);
   const Index stretch = std::min<Index>(2048, (Index{1} << 53) / (pairs() * pairs()));
-  ModelShuffler<double> shuffler(models_, model_, families_);
-  Matrix rows(batch_size, pairs());
+  ModelShuffler<std::int32_t> shuffler(models_, model_, families_);
+  MatrixOf<std::int32_t> rows(std::min(batch_size, families.count), pairs());
   const Eigen::Map<const MatrixOf<std::int32_t>, 0, Eigen::OuterStride<>> ranks(
       packed_at<std::int32_t>(brains_, 0, ranks_offset(models_.count())), brains_.rows(), pairs(),
       Eigen::OuterStride<>(brains_.outerStride() / 4));
-  for_each_batch(batch_size, [&](Block batch) {
+  for_each_part(families, batch_size, [&](Block batch) {
     for (Index row = 0; row < batch.count; ++row) shuffler.fill(batch.first + row, &rows(row, 0));
     MatrixOf<Index> exact = MatrixOf<Index>::Zero(batch.count, std::ssize(observed_));
     for (Index first = 0; first < pairs(); first += stretch) {
       const Index count = std::min(stretch, pairs() - first);
       const Matrix part = ranks.middleCols(first, count).cast<double>();
-      exact.leftCols(part.rows()) +=
-          numeric::product(rows.block(0, first, batch.count, count), part, {.transpose_b = true})
-              .cast<Index>();
+      const Matrix shuffled = rows.block(0, first, batch.count, count).cast<double>();
+      exact.leftCols(part.rows()) += numeric::product(shuffled, part, {.transpose_b = true}).cast<Index>();
     }
     const Matrix sums = exact.cast<double>();
     score(sums.data(), batch, 0, sums.cols());
@@ -234,9 +217,11 @@ RankNull::Sink sink_for(RankNull::Sink sink, Block brains) {
 
 }  // namespace
 
-RankNull::RankNull(RankedRdms models, ShuffleFamilies families)
+RankNull::RankNull(RankedRdms models, ShuffleFamilies families, Index room)
     : models_(std::move(models)), families_(std::move(families)) {
-  if (fits_16_bits(models_.conditions())) orbits_ = std::make_shared<PairOrbits>(families_);
+  if (!fits_16_bits(models_.conditions())) return;
+  orbits_ = std::make_shared<PairOrbits>(families_);
+  shuffled_ = std::make_shared<ShuffledModels>(room);
 }
 
 Index RankNull::row_bytes() const {
@@ -272,20 +257,37 @@ double RankNull::rho(std::span<const std::uint8_t> row, Index model) const {
   return sum * (1 / as_records<RowHead>(row)[0].length) / models_.length(model);
 }
 
-void RankNull::tally(PackedRows brains, Block range, std::span<const Sink> sinks) const {
-  constexpr Index brains_at_once = 1920;  // Their panels stay in the last-level cache.
-  for (Index index = 0; range.count > 0 && index * brains_at_once < brains.rows(); ++index) {
-    const Block part = block_at(index, brains_at_once, brains.rows());
-    PackedRows rows = brains.middleRows(part.first, part.count);
-    std::optional<BrainPanels> panels;
-    if (orbits_) panels.emplace(rows, ranks_offset(models_.count()), orbits_->length(), families_.size());
-    for (const Sink& sink : sinks) {
-      if (std::isnan(models_.length(sink.model))) continue;
-      ShuffleTally tally(rows, models_, families_, range, sink_for(sink, part));
-      panels ? tally.run_in_16_bits(*orbits_, *panels) : tally.run_in_doubles();
-      tally.add_to_sink();
-    }
+void RankNull::tally(PackedRows brains, Block range, std::span<const Sink> all_sinks) const {
+  std::vector<Sink> sinks;
+  std::vector<Index> chosen;
+  for (const Sink& sink : all_sinks)
+    if (!std::isnan(models_.length(sink.model))) chosen.push_back(sinks.emplace_back(sink).model);
+  if (range.count == 0 || sinks.empty()) return;
+  const Block families = families_of(families_, range);
+  if (!orbits_) {
+    constexpr Index brains_at_once = 1920;
+    for_each_part({0, 0, brains.rows()}, brains_at_once, [&](Block part) {
+      PackedRows rows = brains.middleRows(part.first, part.count);
+      for (const Sink& sink : sinks) {
+        ShuffleTally tally(rows, models_, families_, range, sink_for(sink, part));
+        tally.run_in_doubles(families);
+        tally.add_to_sink();
+      }
+    });
+    return;
   }
+  std::vector<ShuffleTally> tallies;
+  for (const Sink& sink : sinks) tallies.emplace_back(brains, models_, families_, range, sink);
+  BrainPanels panels(ranks_offset(models_.count()), orbits_->length(), families_.size());
+  for_each_part(families, shuffled_->capacity(std::ssize(chosen), families_, *orbits_), [&](Block part) {
+    shuffled_->prepare(models_, chosen, families_, part, *orbits_);
+    for (Index first = 0; first < brains.rows(); first += panels.width) {
+      panels.fill(brains, first);
+      for (Index place = 0; place < std::ssize(tallies); ++place)
+        tallies[place].run_in_16_bits(*orbits_, panels, *shuffled_, place, part);
+    }
+  });
+  for (const ShuffleTally& tally : tallies) tally.add_to_sink();
 }
 
 Vector observed_rho(const RankedRdms& brains, const RankedRdms& models, Index model) {
@@ -300,7 +302,7 @@ Vector observed_rho(const RankedRdms& brains, const RankedRdms& models, Index mo
 void tally_shuffles(const RankedRdms& brains, const RankedRdms& models, Index model,
                     const ShuffleFamilies& families, Block range, std::span<std::int64_t> at_least,
                     std::span<double> null_max) {
-  const RankNull null(models, families);
+  const RankNull null(models, families, Index{1} << 20);
   PackedMatrix rows(brains.count(), null.row_bytes());
   for (Index brain = 0; brain < brains.count(); ++brain) null.pack(brains, brain, row_of(rows, brain));
   null.tally(rows, range, std::array{RankNull::Sink{model, at_least, null_max}});

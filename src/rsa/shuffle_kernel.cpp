@@ -36,8 +36,9 @@ constexpr hn::Repartition<std::int16_t, decltype(wide)> narrow;
 using Wide = hn::Vec<decltype(wide)>;
 using Narrow = hn::Vec<decltype(narrow)>;
 
-/// As many accumulators as the registers hold.
+/// As many accumulators as the registers hold beside a step of the panel.
 constexpr Index vectors = HWY_TARGET <= HWY_AVX3 ? 6 : 3;
+constexpr Index tile_rows = HWY_TARGET <= HWY_AVX3 ? 4 : 3;
 
 Index width_of_panel() { return vectors * static_cast<Index>(hn::Lanes(wide)); }
 
@@ -74,13 +75,16 @@ HWY_INLINE void multiply_tile(const PanelProduct product, Index row, Index first
   const auto lanes = static_cast<Index>(hn::Lanes(wide));
   const std::int16_t* models = product.models + 2 * (row * product.steps + first_step);
   const std::int16_t* panel = product.panel + 2 * first_step * vectors * lanes;
-  Wide tile[shuffle_tile][vectors];
+  Wide tile[tile_rows][vectors];
   for (auto& sums : tile) {
     for (Wide& sum : sums) sum = hn::Zero(wide);
   }
+  // The models come from the last-level cache, in rows too short for the CPU to see the next ones coming.
+  const std::int16_t* ahead = models + 2 * tile_rows * product.steps;
   for (const std::int16_t* const end = models + 2 * (end_step - first_step); models != end;
-       models += 2, panel += 2 * vectors * lanes) {
-    for (Index r = 0; r < shuffle_tile; ++r) {
+       models += 2, ahead += 2 * tile_rows, panel += 2 * vectors * lanes) {
+    __builtin_prefetch(ahead);
+    for (Index r = 0; r < tile_rows; ++r) {
       std::int32_t two_ranks = 0;
       std::memcpy(&two_ranks, models + 2 * r * product.steps, sizeof(two_ranks));
       const Narrow model = hn::BitCast(narrow, hn::Set(wide, two_ranks));
@@ -89,7 +93,7 @@ HWY_INLINE void multiply_tile(const PanelProduct product, Index row, Index first
     }
   }
 #pragma GCC unroll 4
-  for (Index r = 0; r < shuffle_tile; ++r) {
+  for (Index r = 0; r < tile_rows; ++r) {
 #pragma GCC unroll 6
     for (Index k = 0; k < vectors; ++k)
       store_widened<add>(tile[r][k], product.sums + (row + r) * product.sums_stride + k * lanes);
@@ -103,7 +107,7 @@ void panel_products(const PanelProduct& product) {
   for (Index part = 0; part < parts; ++part) {
     const Index first = product.steps * part / parts;
     const Index end = product.steps * (part + 1) / parts;
-    for (Index row = 0; row < product.rows; row += shuffle_tile) {
+    for (Index row = 0; row < product.rows; row += tile_rows) {
       part == 0 ? multiply_tile<false>(product, row, first, end)
                 : multiply_tile<true>(product, row, first, end);
     }

@@ -6,8 +6,8 @@
 
 namespace semcortex::rsa {
 
-/// Shuffled models are multiplied so many at a time, and a batch must be a multiple of it.
-inline constexpr Index shuffle_tile = 4;
+/// Shuffled models are multiplied a few at a time, so their rows and sums need room up to a multiple of this.
+inline constexpr Index shuffle_tile = 12;
 
 /// The number of brains in a panel on this CPU.
 Index panel_width();

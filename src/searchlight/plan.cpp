@@ -103,9 +103,10 @@ Index Plan::shuffles_at_once() const {
 
 std::vector<Index> Plan::shuffle_starts(Index spheres) const {
   constexpr double least_seconds = 0.02;
-  constexpr Index steps_to_repay_packing = 4;
   const double step_seconds = static_cast<double>(spheres * outline().step) * seconds_to_shuffle();
-  const Index least_steps = settings_->criteria.needs_whole_maps() ? 1 : steps_to_repay_packing;
+  // A block reads every sphere's row, which takes more shuffles to repay the less is done with each.
+  const Criteria& criteria = settings_->criteria;
+  const Index least_steps = criteria.uses(Correction::tfce) ? 1 : criteria.uses(Correction::cluster) ? 2 : 4;
   const Index size =
       outline().step * std::clamp<Index>(std::llround(least_seconds / step_seconds), least_steps, 256);
   std::vector<Index> starts{0};
@@ -134,7 +135,7 @@ double Plan::seconds_to_observe() const {
 double Plan::seconds_to_shuffle() const {
   const Criteria& criteria = settings_->criteria;
   double seconds = static_cast<double>(maps.size()) * ((criteria.uses(Correction::cluster) ? 3e-9 : 0) +
-                                                       (criteria.uses(Correction::tfce) ? 4e-8 : 0));
+                                                       (criteria.uses(Correction::tfce) ? 2e-8 : 0));
   for (const auto& group : tests) seconds += group->outline().seconds_to_shuffle;
   return seconds;
 }
@@ -162,7 +163,8 @@ job::Needs Plan::needs() const {
   }
   const Index patterns = 4 * space.size() * pattern_row;
   const Index rdms = settings_->save_rdms ? 4 * pairs() : 0;
-  const Index block = largest_block() * (2 * row_bytes() + rdms + 8192) + bytes_for_each_pair() * pairs();
+  const Index block = largest_block() * (2 * row_bytes() + rdms + 8192) + bytes_for_each_pair() * pairs() +
+                      rsa::room_for_shuffled_models;
   const Index whole_maps =
       stores_rows() ? (8 * outline().step + 256) * map_count * space.size() / outline().maps : 0;
   const Index results = 8 * map_count * (12 * space.size() + 4 * outline().shuffles) + space.size() * rdms;

@@ -1,5 +1,7 @@
 #include "semcortex/stats/multiple_tests.hpp"
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
 #include <cmath>
 #include <vector>
@@ -23,7 +25,7 @@ Vector fdr_q(std::span<const double> p) {
 Vector count_at_least(std::span<const double> observed, std::span<const double> null) {
   std::vector<double> sorted(null.begin(), null.end());
   std::erase_if(sorted, [](double value) { return std::isnan(value); });
-  std::sort(sorted.begin(), sorted.end());
+  hwy::Sorter()(sorted.data(), sorted.size(), hwy::SortAscending());
   return as_vector(observed).unaryExpr([&](double value) {
     if (std::isnan(value)) return value;
     return static_cast<double>(sorted.end() - std::lower_bound(sorted.begin(), sorted.end(), value));

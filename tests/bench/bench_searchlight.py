@@ -10,8 +10,8 @@ import support
 
 METHOD = """
 The simulated study of `simulate anderson2015 --scale paper`: 11 subjects, 51 conditions, 6 runs, spheres
-of 9 mm on 3 x 3 x 6 mm, 2 models, 10,000 shuffles. Whole processes, with reading and writing. NumPy makes
-the RDMs by batched `matmul`, ranks them with SciPy, and tests 1,024 spheres against all the shuffles in
+of 9 mm on 3 x 3 x 6 mm, 2 models, 10,000 shuffles. Whole processes, with reading and writing but no report.
+NumPy makes the RDMs by batched `matmul`, ranks them with SciPy, and tests 1,024 spheres against all the shuffles in
 one float32 product. BrainIAK's `Searchlight` calls the same functions for one sphere at a time. Where it
 is marked as scaled, it ran 400 spheres, and only the time of its search is scaled up. Both peers' rho and
 p are checked against ours.
@@ -45,7 +45,15 @@ def monte_carlo_error(record, folder, shuffles=1000, seeds=40):
     """How much p varies from seed to seed, against the binomial variance of independent shuffles."""
     study = folder / "small"
     support.run("simulate", "anderson2015", "--subjects", 2, "--out", study)
-    words = ["searchlight", "--study", study / "study.tsv", "--mask", study / "mask.nii.gz", "--force"]
+    words = [
+        "searchlight",
+        "--study",
+        study / "study.tsv",
+        "--mask",
+        study / "mask.nii.gz",
+        "--force",
+        "--no-report",
+    ]
     words += ["--model", f"image={study}/image.tsv", "--shuffles", shuffles, "--out", folder / "seeded"]
     runs = []
     for seed in range(seeds):
@@ -63,7 +71,7 @@ def main():
     with harness.scratch() as folder:
         study, out = folder / "study", folder / "ours"
         support.run("simulate", "anderson2015", "--scale", "paper", "--out", study, ranks=2)
-        words = ["searchlight", "--study", study / "study.tsv"]
+        words = ["searchlight", "--study", study / "study.tsv", "--no-report"]
         words += ["--model", f"image={study}/image.tsv", f"text={study}/text.tsv"]
         whole = [*words, "--mask", study / "mask.nii.gz", "--out", out]
         ours = {ranks: harness.ours(*whole, ranks=ranks, repeats=3) for ranks in (1, 2)}

@@ -1,24 +1,17 @@
-"""The searchlight's time and memory from small studies to very large ones."""
+"""The searchlight's time and memory from 6 to 1,000 conditions and 1 to 100 subjects."""
 
-import re
 import shutil
-import time
-from pathlib import Path
 
 import harness
 import nibabel as nib
 import numpy as np
 
-import support
 from oracles.searchlight import write_rows
 
 METHOD = """
 Studies of random numbers in uncompressed 16-bit NIfTI files, on a 2 mm grid, with one model and no report.
-The small ones have spheres of 6 mm (up to 123 voxels), 1,000 shuffles and one core; their memory is the
-peak resident size, shared files included. The large one has spheres of 4 mm (33 voxels) and 256 label
-shuffles with TFCE, which stores every sphere's ranks; neither number changes what is shared. Its memory is
-the peak of the sum of the ranks' proportional set sizes, read from `/proc` ten times a second, which counts
-a page once however many ranks map it. Its ranks share two cores.
+Spheres are of 6 mm (up to 123 voxels), with 1,000 shuffles or sign flips, or all where there are fewer. Whole
+processes on one core. Memory is the peak resident size, shared files included.
 """
 
 
@@ -69,47 +62,10 @@ def small_studies(record, folder):
             record.figure(f"{size}, `--inference {inference}`", f"{seconds}, {timing.peak_mb:.0f} MB")
 
 
-def resident_gb(process):
-    """All that the ranks hold, and the part of it that is their own rather than a file's."""
-    total = np.zeros(2)
-    try:
-        for pid in support.rank_pids(process):
-            sizes = dict(re.findall(r"(\w+): +(\d+) kB", Path(f"/proc/{pid}/smaps_rollup").read_text()))
-            total += [int(sizes.get(key, 0)) for key in ("Pss", "Pss_Anon")]
-    except (FileNotFoundError, ProcessLookupError):
-        pass  # A rank has just ended.
-    return total / 2**20
-
-
-def large_study(record, folder, grid=(50, 80, 50)):
-    words = [
-        *write_study(folder, grid, 92, 20),
-        "--radius-mm",
-        4,
-        "--shuffles",
-        256,
-        "--correction",
-        "tfce",
-        "--force",
-    ]
-    for ranks in (2, 8):
-        process, peak = support.start(*words, ranks=ranks), np.zeros(2)
-        while process.poll() is None:
-            peak = np.maximum(peak, resident_gb(process))
-            time.sleep(0.1)
-        assert process.returncode == 0, process.stderr.read()
-        summary = support.summary(folder / "out")
-        record.figure(
-            f"92 conditions, 20 subjects, {summary['spheres']:,} spheres, {ranks} ranks",
-            f"{summary['run']['seconds']:.0f} s, {peak[0]:.2f} GB in all; at most {peak[1]:.2f} GB unshared",
-        )
-
-
 def main():
     record = harness.Record("searchlight_sizes", METHOD)
     with harness.scratch() as folder:
         small_studies(record, folder / "study")
-        large_study(record, folder / "study")
     record.save()
 
 

@@ -38,6 +38,7 @@ using PackedMatrix = MatrixOf<std::uint8_t>;
 using PackedRows = const Eigen::Ref<const PackedMatrix>&;
 
 class PairOrbits;
+class ShuffledModels;
 
 /// The exact null of Spearman's rho with several models. Its rows are the same on every CPU.
 class RankNull {
@@ -53,7 +54,8 @@ class RankNull {
 
   static constexpr bool fits_16_bits(Index conditions) { return pair_count(conditions) < 1 << 15; }
 
-  RankNull(RankedRdms models, ShuffleFamilies families);
+  /// It works on about `room` bytes of shuffled models at a time, and keeps the last for the next brains.
+  RankNull(RankedRdms models, ShuffleFamilies families, Index room);
 
   [[nodiscard]] const RankedRdms& models() const { return models_; }
   [[nodiscard]] Index row_bytes() const;
@@ -65,7 +67,8 @@ class RankNull {
  private:
   RankedRdms models_;
   ShuffleFamilies families_;
-  std::shared_ptr<const PairOrbits> orbits_;  // Only if the ranks fit 16 bits.
+  std::shared_ptr<const PairOrbits> orbits_;  // These two only if the ranks fit 16 bits.
+  std::shared_ptr<ShuffledModels> shuffled_;
 };
 
 /// As for independent shuffles.

@@ -13,6 +13,9 @@ namespace semcortex::rsa {
 
 enum class Inference { labels, subjects };
 
+/// Enough to relabel two models once for all the spheres, at the paper's size and the default shuffles.
+inline constexpr Index room_for_shuffled_models = Index{16} << 20;
+
 /// What one map asks.
 struct MapQuestion {
   enum class Kind { model, partial, difference };

@@ -1,0 +1,65 @@
+"""A whole-brain searchlight of 92 conditions and 20 subjects: its memory on one node, and its projection."""
+
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+
+import harness
+import numpy as np
+from bench_searchlight_million import project
+from bench_searchlight_sizes import write_study
+
+import support
+
+METHOD = """
+Random numbers in uncompressed NIfTI files: 92 conditions and 20 subjects on a 2 mm grid, with one model.
+Spheres are of 4 mm (33 voxels), with 256 label shuffles and TFCE, which stores every sphere's ranks;
+neither number changes what is shared. Memory is the peak of the sum of the ranks' proportional set sizes,
+read from `/proc` four times a second, which counts a page once however many ranks map it. The ranks share
+the machine's cores.
+"""
+
+
+def resident_gb(process):
+    """All that the ranks hold, and the part of it that is their own rather than a file's."""
+    total = np.zeros(2)
+    try:
+        for pid in support.rank_pids(process):
+            sizes = dict(re.findall(r"(\w+): +(\d+) kB", Path(f"/proc/{pid}/smaps_rollup").read_text()))
+            total += [int(sizes.get(key, 0)) for key in ("Pss", "Pss_Anon")]
+    except (FileNotFoundError, ProcessLookupError):
+        pass  # A rank has just ended.
+    return total / 2**20
+
+
+def watched(words, ranks, out):
+    """A run's timing, and the peaks of `resident_gb`."""
+    begun, process, peak = time.perf_counter(), support.start(*words, ranks=ranks), np.zeros(2)
+    with ThreadPoolExecutor() as pool:
+        ending = pool.submit(lambda: (support.finish(process, 3600), time.perf_counter()))
+        while not wait([ending], 0.25).done:
+            peak = np.maximum(peak, resident_gb(process))
+    done, ended = ending.result()
+    assert done.returncode == 0, done.stderr
+    return harness.Timing(ended - begun, 0, 0, 0, support.summary(out)["run"]), peak
+
+
+def main(grid=(50, 80, 50)):
+    record, timings = harness.Record("searchlight_large", METHOD), {}
+    with harness.scratch() as folder:
+        study = folder / "study"
+        words = [*write_study(study, grid, 92, 20), "--radius-mm", 4, "--correction", "tfce"]
+        size = f"{np.prod(grid):,} spheres x 92 conditions x 20 subjects"
+        for ranks in (1, 8):
+            timings[ranks], peak = watched([*words, "--shuffles", 256, "--force"], ranks, study / "out")
+            memory = f"{peak[0]:.2f} GB in all; at most {peak[1]:.2f} GB unshared"
+            record.figure(
+                f"{size}, {ranks} rank{'s' * (ranks > 1)}", f"{timings[ranks].seconds:.0f} s, {memory}"
+            )
+        project("searchlight, whole brain", f"{size}, 1 model, TFCE", words, timings[1], 256, folder)
+    record.save()
+
+
+if __name__ == "__main__":
+    main()
