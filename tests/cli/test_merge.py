@@ -1,6 +1,6 @@
 """Shards of a searchlight's shuffles, and the extension of a finished result."""
 
-import filecmp
+import gzip
 
 import h5py
 import pytest
@@ -28,13 +28,19 @@ def shards(folder, words, count):
     return [folder / f"{index}of{count}" for index in range(count)]
 
 
+def content(path):
+    """The same bytes do not always compress in the same way."""
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+
 def assert_same_result(one, other):
     support.assert_identical(one, other)
     with h5py.File(one / "result.h5") as first, h5py.File(other / "result.h5") as second:
         assert dict(first.attrs) == dict(second.attrs)
     files = support.summary(one)["files"]
     assert files == support.summary(other)["files"]
-    assert set(filecmp.cmpfiles(one, other, files, shallow=False)[1]) <= {"result.h5", "summary.json"}
+    for name in set(files) - {"result.h5", "summary.json"}:
+        assert content(one / name) == content(other / name), name
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -1,5 +1,7 @@
 """The planted regions of the simulated study, and the table and the overlap map that describe them."""
 
+import itertools
+
 import nibabel as nib
 import numpy as np
 import pytest
@@ -46,17 +48,9 @@ def test_the_planted_regions_are_found_and_little_else(study, found, model):
     out, result = found
     inside = at_centres(study / f"truth_{model}.nii.gz", result) > 0
     near = touching(inside, result)
-    for p in CORRECTED.values():
-        # The two models correlate, so only the partial map is free of the other's region.
-        passing = result[f"models/{model}_partial/{p}"] <= 0.05
-        print(
-            model,
-            p,
-            passing[inside].mean(),
-            passing[~near].mean(),
-            (result[f"models/{model}/{p}"] <= 0.05)[~near].mean(),
-        )
-        assert passing[inside].mean() > 0.8 and passing[~near].mean() < 0.02, p
+    for name, p in itertools.product((model, f"{model}_partial"), CORRECTED.values()):
+        passing = result[f"models/{name}/{p}"] <= 0.05
+        assert passing[inside].mean() > 0.8 and passing[~near].mean() < 0.02, (name, p)
     passing = result[f"models/{model}/p_tfce"] <= 0.05
     expected = {"spheres": inside.sum(), "found": passing[inside].sum(), "found_apart": passing[~near].sum()}
     assert support.summary(out)["models"][model]["expected"] == expected

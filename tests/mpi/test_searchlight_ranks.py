@@ -9,6 +9,8 @@ import pytest
 import support
 from oracles import searchlight as oracle
 
+SPATIAL = ["--correction", "tfce,cluster"]
+
 
 def study(folder, grid, shuffles):
     draw = np.random.default_rng(2)
@@ -21,7 +23,7 @@ def study(folder, grid, shuffles):
 
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
-    return study(tmp_path_factory.mktemp("large"), (24, 24, 6), 150000)
+    return study(tmp_path_factory.mktemp("large"), (24, 24, 12), 30000)
 
 
 @pytest.mark.parametrize("ranks", [2, 3])
@@ -53,14 +55,24 @@ def test_killed_at_a_random_moment_and_resumed_on_other_ranks(tmp_path, large, s
 @pytest.mark.parametrize(
     "options",
     [
-        ["--shuffles", 3000, "--partial", "--save-rdms"],
-        ["--shuffles", 4000, "--inference", "subjects", "--differences", "--distance", "crossnobis"],
+        ["--shuffles", 200_000],
+        ["--shuffles", 3000, "--partial", "--save-rdms", *SPATIAL],
+        [
+            "--shuffles",
+            4000,
+            "--inference",
+            "subjects",
+            "--differences",
+            "--distance",
+            "crossnobis",
+            *SPATIAL,
+        ],
     ],
-    ids=["labels", "subjects"],
+    ids=["long", "labels", "subjects"],
 )
 def test_whole_map_tests_on_any_ranks_and_after_a_kill(tmp_path, options):
     group = oracle.Group(tmp_path, conditions=25, subjects=13, grid=(12, 10, 5), strength=0.1)
-    words = [*group.words, *options, "--correction", "tfce,cluster", "--no-report"]
+    words = [*group.words, *options, "--no-report"]
     support.run(*words, "--out", tmp_path / "one")
     support.kill_during("shuffles", *words, out=tmp_path / "killed", blocks=3, ranks=2)
     support.run(*words, "--out", tmp_path / "killed", ranks=3)
