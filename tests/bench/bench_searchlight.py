@@ -9,12 +9,12 @@ import numpy as np
 import support
 
 METHOD = """
-The simulated study of `simulate anderson2015 --scale paper`: 11 subjects, 51 conditions, 6 runs, spheres
-of 9 mm on 3 x 3 x 6 mm, 2 models, 10,000 shuffles. Whole processes, with reading and writing but no report.
-NumPy makes the RDMs by batched `matmul`, ranks them with SciPy, and tests 1,024 spheres against all the shuffles in
-one float32 product. BrainIAK's `Searchlight` calls the same functions for one sphere at a time. Where it
-is marked as scaled, it ran 400 spheres, and only the time of its search is scaled up. Both peers' rho and
-p are checked against ours.
+The simulated study of `simulate anderson2015 --scale paper`: 11 subjects, 51 conditions, 6 runs, spheres of
+9 mm on 3 x 3 x 6 mm, 2 models, 10,000 shuffles. Whole processes, with reading and writing but no report.
+NumPy makes the RDMs by batched `matmul`, ranks them with SciPy, and tests 1,024 spheres against all the
+shuffles in one float32 product. BrainIAK's `Searchlight` calls the same functions for one sphere at a time.
+Where it is marked as scaled, it ran 400 spheres, and only the time of its search is scaled up. Both peers'
+rho and p are checked against ours.
 """
 PEER = Path(__file__).with_name("peer_searchlight.py")
 SHUFFLES = 10000
