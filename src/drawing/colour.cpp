@@ -108,7 +108,12 @@ Pixel blend(Pixel first, Pixel second, double fraction) {
   return {channel(0), channel(1), channel(2)};
 }
 
-std::string hex(Pixel colour) { return fmt::format("#{:06x}", colour[0] << 16 | colour[1] << 8 | colour[2]); }
+std::string hex(Pixel colour) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text = "#";
+  for (const std::uint8_t level : colour) text.append({digits[level / 16], digits[level % 16]});
+  return text;
+}
 
 Range Range::with(double value) const {
   return std::isfinite(value) ? Range{std::min(low, value), std::max(high, value)} : *this;

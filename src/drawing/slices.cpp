@@ -60,11 +60,20 @@ class Slicer {
     Eigen::Vector4d start(0, 0, 0, 1);
     start[axis] = position;
     start[across] = field_.extent[across].low + step / 2;
+    // Unless the grid is oblique, the rows of pixels within one row of voxels are alike.
+    const bool rows_repeat = same_grid_ && to_mask_.col(across).cwiseProduct(to_mask_.col(up)).isZero(0);
+    brain::Ijk previous{};
     for (Index y = 0; y < image.size.height; ++y) {
       start[up] = field_.extent[up].high - (static_cast<double>(y) + 0.5) * step;
       const std::span row(&image.at(0, y), image.size.width);
+      const Eigen::Vector4d index = to_mask_ * start;
+      const brain::Ijk first{floored(index[0] + 0.5), floored(index[1] + 0.5), floored(index[2] + 0.5)};
+      if (std::exchange(previous, first) == first && y > 0 && rows_repeat) {
+        std::copy_n(&image.at(0, y - 1), row.size(), row.begin());
+        continue;
+      }
       if (!same_grid_) draw_anatomy(row, to_underlay_ * start, step * to_underlay_.col(across));
-      draw_voxels(row, to_mask_ * start, step * to_mask_.col(across));
+      draw_voxels(row, index, step * to_mask_.col(across));
     }
     return image;
   }

@@ -174,13 +174,16 @@ Rect Svg::bounds() const {
 std::string Svg::document() const {
   constexpr double margin = 6;
   const Rect box = bounds();
-  return fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" )"
-      R"(width="{2}" height="{3}" viewBox="{0} {1} {2} {3}" fill="{4}" stroke-linejoin="round" )"
-      R"(font-family="Arial, Helvetica, 'Liberation Sans', sans-serif">)"
-      R"(<rect x="{0}" y="{1}" width="{2}" height="{3}" fill="#fff"/>{5}</svg>)",
-      std::floor(box.x - margin), std::floor(box.y - margin), std::ceil(box.width + 2 * margin),
-      std::ceil(box.height + 2 * margin), hex(ink), body_);
+  std::string svg =
+      fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" )"
+                  R"(width="{2}" height="{3}" viewBox="{0} {1} {2} {3}" fill="{4}" stroke-linejoin="round" )"
+                  R"(font-family="Arial, Helvetica, 'Liberation Sans', sans-serif">)"
+                  R"(<rect x="{0}" y="{1}" width="{2}" height="{3}" fill="#fff"/>)",
+                  std::floor(box.x - margin), std::floor(box.y - margin), std::ceil(box.width + 2 * margin),
+                  std::ceil(box.height + 2 * margin), hex(ink));
+  svg.reserve(svg.size() + body_.size() + 6);
+  svg.append(body_).append("</svg>");
+  return svg;
 }
 
 Svg arranged(std::span<const Svg> panels, Index columns, double gap) {

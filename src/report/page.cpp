@@ -30,6 +30,37 @@ bool is_numeric_column(const Table& table, std::size_t column) {
   });
 }
 
+bool needs_no_escape(const std::string& text) {
+  std::uint8_t special = 0;
+  for (const std::uint8_t byte : text)
+    special |= static_cast<std::uint8_t>((byte < ' ') | (byte > '~') | (byte == '"') | (byte == '\\') |
+                                         (byte == '<'));
+  return special == 0;
+}
+
+/// As Json::dump, which is slow on packed arrays, and with no "<" that could close the script.
+void append_json(std::string& out, const Json& value) {
+  if (value.is_string() && needs_no_escape(value.get_ref<const std::string&>())) {
+    out.append("\"").append(value.get_ref<const std::string&>()) += '"';
+  } else if (value.is_structured() && !value.empty() && (value.is_object() || !value.front().is_number())) {
+    char separator = value.is_object() ? '{' : '[';
+    for (auto item = value.begin(); item != value.end(); ++item) {
+      out += std::exchange(separator, ',');
+      if (value.is_object()) {
+        append_json(out, item.key());
+        out += ':';
+      }
+      append_json(out, *item);
+    }
+    out += value.is_object() ? '}' : ']';
+  } else {
+    const std::string text = value.dump(-1, ' ', false, Json::error_handler_t::replace);
+    std::string_view separator;
+    for (const std::string_view piece : split(text, '<'))
+      out.append(std::exchange(separator, "\\u003c")).append(piece);
+  }
+}
+
 }  // namespace
 
 std::string html_of(const Table& table) {
@@ -79,21 +110,23 @@ void Page::paragraph(std::string_view text) { body_ += "<p>" + escaped(text) + "
 
 void Page::table(const Table& table) { body_ += html_of(table); }
 
-std::string Page::file_name(std::string_view name, std::string_view ending) const {
+std::string Page::file_name(std::string_view name) const {
   const std::string stem = "figures/" + safe_stem(prefix_ + std::string(name));
-  std::string file = stem + std::string(ending);
-  for (Index copy = 2; files_.contains(file); ++copy) file = fmt::format("{}-{}{}", stem, copy, ending);
+  std::string file = stem + ".svg";
+  for (Index copy = 2; files_.contains(file); ++copy) file = fmt::format("{}-{}.svg", stem, copy);
   return file;
 }
 
-std::string Page::save(const Figure& figure) {
-  const std::string file = file_name(figure.name, ".svg");
-  const std::string& svg = files_[file] = figure.drawing.document();
-  return fmt::format(R"(<div class="drawing" data-file="{}">{}</div>)", file, svg);
+void Page::append_saved(std::string& html, const Figure& figure) {
+  const std::string file = file_name(figure.name);
+  html += fmt::format(R"(<div class="drawing" data-file="{}">)", file);
+  html.append(files_[file] = figure.drawing.document()) += "</div>";
 }
 
-void Page::save_png(const std::string& name, const Image& image) {
-  files_[file_name(name, ".png")] = drawing::png_of(image);
+std::string Page::save(const Figure& figure) {
+  std::string html;
+  append_saved(html, figure);
+  return html;
 }
 
 void Page::end_figure(std::string_view caption) {
@@ -101,7 +134,7 @@ void Page::end_figure(std::string_view caption) {
 }
 
 void Page::figure(const Figure& figure, std::string_view caption) {
-  body_.append("<figure>").append(save(figure));
+  append_saved(body_ += "<figure>", figure);
   end_figure(caption);
 }
 
@@ -109,37 +142,27 @@ void Page::figures(std::string_view menu_label, std::span<const Figure> figures,
   if (figures.size() == 1) figure(figures[0], caption);
   if (figures.size() <= 1) return;
   constexpr std::size_t most_bytes = 8'000'000;
+  body_ += R"(<figure class="choices"><div class="controls"><label>)" + escaped(menu_label) + " <select>";
+  const std::size_t menu = body_.size();
+  body_ += "</select></label></div>";
   std::string options;
-  std::string choices;
-  Index left_out = 0;
-  for (const Figure& figure : figures) {
-    const std::string drawing = save(figure);
-    if (choices.size() > most_bytes) {
-      ++left_out;
-      continue;
-    }
-    options += "<option>" + escaped(figure.choice) + "</option>";
-    choices.append(choices.empty() ? "<div class=\"choice\">" : "<div class=\"choice\" hidden>")
-        .append(drawing) += "</div>";
+  for (; !figures.empty() && body_.size() - menu < most_bytes; figures = figures.subspan(1)) {
+    append_saved(body_ += options.empty() ? "<div class=\"choice\">" : "<div class=\"choice\" hidden>",
+                 figures[0]);
+    body_ += "</div>";
+    options += "<option>" + escaped(figures[0].choice) + "</option>";
   }
-  body_ += fmt::format(
-      R"(<figure class="choices"><div class="controls"><label>{} <select>{}</select></label></div>)",
-      escaped(menu_label), options);
-  body_ += choices;
-  end_figure(left_out == 0 ? std::string(caption)
-                           : fmt::format("{} The folder figures/ has {} more.", caption, left_out));
+  body_.insert(menu, options);
+  for (const Figure& left_out : figures) save(left_out);
+  end_figure(figures.empty() ? std::string(caption)
+                             : fmt::format("{} The folder figures/ has {} more.", caption, figures.size()));
 }
 
 void Page::widget(const std::string& kind, const Json& data, std::string_view html,
                   std::string_view caption) {
-  const std::string json = data.dump(-1, ' ', false, Json::error_handler_t::replace);
   widgets_.insert(kind);
-  body_ +=
-      fmt::format(R"(<figure><div data-widget="{}">{}</div><script type="application/json">)", kind, html);
-  // No text may close the script.
-  std::string_view separator;
-  for (const std::string_view piece : split(json, '<'))
-    body_.append(std::exchange(separator, "\\u003c")).append(piece);
+  body_ += fmt::format(R"(<figure><div data-widget="{}">)", kind);
+  append_json(body_.append(html).append(R"(</div><script type="application/json">)"), data);
   body_ += "</script>";
   end_figure(caption);
 }

@@ -47,10 +47,14 @@ std::string provenance_of(const Source& source) {
   for (const auto& [option, words] : source.settings.items())
     if (source.is_set(option))
       settings.rows.push_back({"--" + option, fmt::format("{}", fmt::join(source.words(option), " "))});
+  std::string printed;
+  for (const Json& finding : source.summary.at("findings"))
+    printed += escaped(finding.get<std::string>()) + "\n";
   return fmt::format(
-      "<details><summary>Sizes and settings</summary>{}{}</details>\n"
+      "<details><summary>Sizes, settings and the printed summary</summary>{}{}<pre>{}</pre></details>\n"
       "<p>This command makes the result again:</p><pre class=\"command\">{} --out DIR</pre>\n",
-      sizes, html_of(settings), escaped(source.hdf5.text_attribute("/", "command_line").value_or("")));
+      sizes, html_of(settings), printed,
+      escaped(source.hdf5.text_attribute("/", "command_line").value_or("")));
 }
 
 void describe_result(const Source& source, Page& page, std::vector<std::string>& faults) {
@@ -102,7 +106,10 @@ class Document {
   void add_head() {
     const std::string title = joined() ? fmt::format("semcortex: {} results", parts_.size())
                                        : "semcortex " + escaped(parts_[0].command);
-    html_ = fmt::format("{}<title>{}</title><style>\n", page_head, title);
+    std::size_t bytes = 100'000;
+    for (const ReportPart& part : parts_) bytes += part.page.body().size() + part.provenance.size();
+    html_.reserve(bytes);
+    html_ += fmt::format("{}<title>{}</title><style>\n", page_head, title);
     add_assets(".css");
     html_ += fmt::format(
         "</style></head><body><main><h1>{}</h1><nav><a href=\"#findings\">Findings</a> <a "
@@ -163,7 +170,7 @@ job::Report draw_report(std::span<const io::Path> folders, const std::optional<d
     Page page(folders.size() > 1 ? fmt::format("{}-{}-", parts.size() + 1, name) : "",
               anatomy ? &*anatomy : nullptr);
     describe_result(source, page, report.faults);
-    report.figures.insert(page.files().begin(), page.files().end());
+    report.figures.merge(page.files());
     parts.push_back({name, source.command, std::move(page), provenance_of(source)});
   }
   report.html = Document(parts).html();

@@ -80,7 +80,8 @@ struct RsaLevel {
         q(read(file, "q")),
         interval(read(file, "interval")),
         subject_rho(read(file, "subject_rho")),
-        ceiling(read(file, "noise_ceiling")) {}
+        ceiling(read(file, "noise_ceiling")),
+        pairs(file.shape(name + "/model_rdms").back()) {}
 
   [[nodiscard]] Matrix read(const io::Hdf5File& file, const std::string& array) const {
     const Shape shape = file.shape(name + "/" + array);
@@ -97,6 +98,7 @@ struct RsaLevel {
 
   std::string name;
   Matrix rho, p, q, interval, subject_rho, ceiling;
+  Index pairs;
 };
 
 class RsaSection {
@@ -375,23 +377,25 @@ class RsaSection {
   }
 
   /// Reads along the last axis.
-  [[nodiscard]] std::function<Vector()> stored_rdm(const std::string& dataset, const Shape& start) const {
-    return [this, dataset, start] {
+  [[nodiscard]] std::function<Vector()> stored_rdm(const RsaLevel& level, const char* array,
+                                                   const Shape& start) const {
+    return [this, &level, array, start] {
       Shape count(start.size(), 1);
-      Vector pairs(count.back() = file_.shape(dataset).back());
-      file_.read(dataset, {start, count}, values_of(pairs));
+      count.back() = level.pairs;
+      Vector pairs(level.pairs);
+      file_.read(level.name + "/" + array, {start, count}, values_of(pairs));
       return pairs;
     };
   }
 
   [[nodiscard]] std::function<Vector()> group_rdm(const RsaLevel& level, Index cell) const {
-    return stored_rdm(level.name + "/group_rdms", {cell / counts(), cell % counts(), 0});
+    return stored_rdm(level, "group_rdms", {cell / counts(), cell % counts(), 0});
   }
 
   [[nodiscard]] std::vector<NamedRdm> model_rdms(const RsaLevel& level) const {
     std::vector<NamedRdm> rdms;
     for (Index model = 0; model < model_count(); ++model)
-      rdms.push_back({"Model: " + models_[model], stored_rdm(level.name + "/model_rdms", {model, 0})});
+      rdms.push_back({"Model: " + models_[model], stored_rdm(level, "model_rdms", {model, 0})});
     return rdms;
   }
 

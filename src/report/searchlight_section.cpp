@@ -105,9 +105,12 @@ class SearchlightSection {
       text += ", in " + counted(clusters, "cluster");
     if (found.at("max_rho").is_number()) {
       const auto [x, y, z] = found.at("peak_mm").get<drawing::Millimetres>();
-      text += fmt::format(". Its peak is {} = {}, at ({}, {}, {}) mm",
-                          kind == "difference" ? "Δ" : search_.measure, drawing::fixed(found["max_rho"], 3),
-                          drawing::fixed(x, 0), drawing::fixed(y, 0), drawing::fixed(z, 0));
+      text += fmt::format(". Its peak is {} {}, at ({}, {}, {}) mm",
+                          kind == "difference"
+                              ? "a difference of"
+                              : (search_.over_subjects ? "a mean " : "a ") + search_.measure + " of",
+                          drawing::fixed(found["max_rho"], 3), drawing::fixed(x, 0), drawing::fixed(y, 0),
+                          drawing::fixed(z, 0));
     }
     page_.finding(text + ".");
   }

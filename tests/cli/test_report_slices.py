@@ -2,12 +2,10 @@
 
 import base64
 import io
-import json
 import re
-import shutil
+import tarfile
 from xml.etree import ElementTree
 
-import h5py
 import nibabel as nib
 import numpy as np
 import pytest
@@ -171,6 +169,22 @@ def test_a_click_shows_the_stored_values(browser, maps):
     assert place_shown(page) == [x - 4, *place[1:]]
 
 
+@pytest.mark.parametrize(("choice", "key"), [("left", "Spearman's ρ"), ("Overlap", "left and right (0)")])
+def test_the_view_can_be_saved_as_it_stands(browser, maps, choice, key):
+    page = browser.open(maps / "report.html")
+    page.choose(".map", choice)
+    page.type(".alpha", 0.01)
+    page.js("URL.createObjectURL = blob => (window.saved = blob, '#'); null")
+    page.js("HTMLAnchorElement.prototype.click = () => {}; null")
+    page.click(f"{VIEWER} .save button")
+    tree = ElementTree.fromstring(page.js("saved.text()"))
+    texts = {text.text for text in tree.iter(f"{SVG}text")}
+    assert {f"{choice} (family-wise p ≤ 0.01)", "L", "R", page.text(".axial > :last-child"), key} <= texts
+    axial = decoded(tree.findall(f"{SVG}image")[2].get("{http://www.w3.org/1999/xlink}href"))
+    assert np.mean(coloured(axial) == coloured(plane(page, "axial"))) > 0.99 and coloured(axial).any()
+    page.assert_clean()
+
+
 def test_a_row_of_the_table_moves_the_view(browser, maps):
     page = browser.open(maps / "report.html")
     header, rows = page.texts(f"{VIEWER} th"), page.rows(VIEWER)
@@ -255,24 +269,17 @@ def test_shards_have_no_maps_until_they_are_merged(browser, maps, tmp_path):
     assert browser.open(tmp_path / "all/report.html").texts(parts) == whole
 
 
-def test_a_result_in_the_layout_of_the_first_release_is_drawn(browser, maps, tmp_path):
-    shutil.copy(maps / "result.h5", tmp_path)
-    with h5py.File(tmp_path / "result.h5", "r+") as file:
-        summary, settings = (json.loads(file.attrs[name]) for name in ("summary", "settings"))
-        for name in PLANTED:
-            file[f"models/{name}"].attrs.clear()
-            del file[f"models/{name}/clusters"], summary["models"][name]["clusters"]
-        del file["maps"], file["clusters"], file["overlap"], file["grid"].attrs["space_code"]
-        for key in ("correction", "corrections", "cluster_threshold", "connectivity", "comparison", "alpha"):
-            del summary[key]
-        for option in ("inference", "correction", "connectivity", "comparison", "partial", "anatomy"):
-            del settings[option]
-        file.attrs.update(summary=json.dumps(summary), settings=json.dumps(settings))
-    run("report", tmp_path, "--out", tmp_path)
-    page = browser.open(tmp_path / "report.html")
-    assert voxels_shown(page) == (support.datasets(maps)["models/left/p_fwe"] <= 0.05).sum()
-    assert [row[0] for row in page.rows(VIEWER)] == list(PLANTED)
-    assert "199 permutations" in page.text(".methods")
+def test_a_result_of_the_first_release_is_drawn(browser, tmp_path):
+    with tarfile.open(support.ROOT / "tests/stored/0.1.0.tar.xz") as archive:
+        archive.extractall(tmp_path)
+    old = tmp_path / "searchlight"
+    run("report", old, "--out", old)
+    page, (name,) = browser.open(old / "report.html"), support.summary(old)["models"]
+    page.choose(".test", "uncorrected p")
+    page.type(".alpha", 0.3)
+    assert voxels_shown(page) == (support.datasets(old)[f"models/{name}/p"] <= 0.3).sum() > 0
+    assert [row[0] for row in page.rows(VIEWER)] == [name]
+    assert "permutations of the condition labels" in page.text(".methods")
     page.assert_clean()
 
 

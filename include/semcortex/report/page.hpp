@@ -58,7 +58,6 @@ class Page {
 
   /// Saves a figure without showing it. Returns its markup with a link to download it, for a widget.
   std::string save(const Figure& figure);
-  void save_png(const std::string& name, const Image& image);
 
   /// A figure with controls. The page gets assets/KIND.js, and KIND.css if there is one. The script calls
   /// semcortex.widget("KIND", (root, data) => ...), where `root` is the element that holds `html`.
@@ -69,10 +68,11 @@ class Page {
   [[nodiscard]] const std::string& methods() const { return methods_; }
   [[nodiscard]] const std::string& body() const { return body_; }
   [[nodiscard]] const std::set<std::string>& widgets() const { return widgets_; }
-  [[nodiscard]] const std::map<std::string, std::string>& files() const { return files_; }
+  [[nodiscard]] std::map<std::string, std::string>& files() { return files_; }
 
  private:
-  [[nodiscard]] std::string file_name(std::string_view name, std::string_view ending) const;
+  [[nodiscard]] std::string file_name(std::string_view name) const;
+  void append_saved(std::string& html, const Figure& figure);
   void end_figure(std::string_view caption);
 
   std::string prefix_;

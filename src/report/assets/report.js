@@ -28,6 +28,24 @@ const semcortex = {
     return value < 0 && Number(digits) !== 0 ? "−" + digits : digits;
   },
 
+  /** A page that was mailed has no figures/ beside it. `stem` and `source` give the file's name and its SVG. */
+  saveButtons(stem, source) {
+    const { element } = semcortex;
+    const download = (blob, ending) => element("a", { href: URL.createObjectURL(blob), download: stem() + ending }).click();
+    const text = () => new XMLSerializer().serializeToString(source());
+    const saveSvg = () => download(new Blob([text()], { type: "image/svg+xml" }), ".svg");
+    const savePng = async () => {
+      const zoom = 4; // 384 dots to the inch
+      const image = element("img", { src: "data:image/svg+xml," + encodeURIComponent(text()) });
+      await image.decode();
+      const canvas = element("canvas", { width: image.width * zoom, height: image.height * zoom });
+      canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+      canvas.toBlob((blob) => download(blob, ".png"));
+    };
+    const buttons = [element("button", { onclick: saveSvg }, "Save SVG"), element("button", { onclick: savePng }, "Save PNG")];
+    return element("div", { className: "save" }, ...buttons);
+  },
+
   colour({ stops, low, high, missing }, value) {
     if (Number.isNaN(value)) return missing;
     const place = Math.min(1, Math.max(0, (value - low) / (high - low))) * (stops.length - 1);
@@ -43,21 +61,7 @@ for (const figure of document.querySelectorAll(".choices")) {
   window.addEventListener("pageshow", show);
 }
 
-// A page that was mailed has no figures/ beside it, so each figure can be saved from the page itself.
 for (const drawing of document.querySelectorAll(".drawing")) {
-  const { element } = semcortex;
   const stem = () => drawing.dataset.file.replace(/^figures\/|\.svg$/g, "");
-  const download = (blob, ending) => element("a", { href: URL.createObjectURL(blob), download: stem() + ending }).click();
-  const source = () => new XMLSerializer().serializeToString(drawing.querySelector("svg"));
-  const saveSvg = () => download(new Blob([source()], { type: "image/svg+xml" }), ".svg");
-  const savePng = async () => {
-    const zoom = 4; // 384 dots to the inch
-    const image = element("img", { src: "data:image/svg+xml," + encodeURIComponent(source()) });
-    await image.decode();
-    const canvas = element("canvas", { width: image.width * zoom, height: image.height * zoom });
-    canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-    canvas.toBlob((blob) => download(blob, ".png"));
-  };
-  const buttons = [element("button", { onclick: saveSvg }, "Save SVG"), element("button", { onclick: savePng }, "Save PNG")];
-  drawing.append(element("div", { className: "save" }, ...buttons));
+  drawing.append(semcortex.saveButtons(stem, () => drawing.querySelector("svg")));
 }

@@ -74,13 +74,18 @@ semcortex.widget("slices", (root, data) => {
     return sets.map((set) => (set ? overlap.colours[set] : null));
   }
 
+  function floorText() {
+    const [map, other] = shownMaps();
+    if (least.valueAsNumber === 0) return "none";
+    return other ? `${least.value}% of each scale` : `${map.twoSided ? "±" : ""}${fixed(floorOf(map), 3)}`;
+  }
+
   function recolour() {
     const [map, other] = shownMaps();
     const passes = passing(map);
     colours = other ? overlapColours() : Array.from(map.values, (value, voxel) => (passes(voxel) ? semcortex.colour(map.scale, value) : null));
     keys.forEach((key, i) => (key.hidden = i !== mapMenu.selectedIndex));
-    const floor = least.valueAsNumber === 0 ? "none" : other ? `${least.value}% of each scale` : `${map.twoSided ? "±" : ""}${fixed(floorOf(map), 3)}`;
-    leastText.textContent = `${floor}; ${colours.filter(Boolean).length} voxels shown`;
+    leastText.textContent = `${floorText()}; ${colours.filter(Boolean).length} voxels shown`;
     draw();
   }
 
@@ -121,7 +126,7 @@ semcortex.widget("slices", (root, data) => {
       moveTo(Object.assign([...cursor], { [move[0]]: cursor[move[0]] + move[1] * voxelSide }));
     };
 
-    function paint() {
+    function paintMap() {
       const context = canvas.getContext("2d");
       const image = context.createImageData(canvas.width, canvas.height);
       const place = [...cursor];
@@ -136,6 +141,11 @@ semcortex.widget("slices", (root, data) => {
         }
       }
       context.putImageData(image, 0, 0);
+    }
+
+    function paint() {
+      paintMap();
+      const context = canvas.getContext("2d");
       const [x, y, gap] = [Math.floor((cursor[across] - extent[across][0]) / step), Math.floor((extent[up][1] - cursor[up]) / step), 6];
       context.fillStyle = "rgba(255, 255, 255, 0.45)";
       context.fillRect(0, y, x - gap, 1);
@@ -147,7 +157,7 @@ semcortex.widget("slices", (root, data) => {
 
     const sides = ["first", "last"].map((end, i) => element("span", { className: `side ${end}` }, (axis === 0 ? "PA" : "LR")[i]));
     const frame = element("div", { className: "frame", style: `height: ${Math.max(pixels(1), pixels(2))}px` }, canvas, ...sides);
-    return { paint, node: element("div", { className: `plane ${["sagittal", "coronal", "axial"][axis]}` }, frame, caption) };
+    return { paint, paintMap, canvas, sides, caption, node: element("div", { className: `plane ${["sagittal", "coronal", "axial"][axis]}` }, frame, caption) };
   }
 
   const planes = [0, 1, 2].map(makePlane);
@@ -155,6 +165,46 @@ semcortex.widget("slices", (root, data) => {
   function draw() {
     for (const plane of planes) plane.paint();
     readout.textContent = describeCursor();
+  }
+
+  /** The planes as they stand, without the cursor, for a manuscript. */
+  function viewAsSvg() {
+    const shape = (tag, attributes, ...children) => {
+      const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+      for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+      made.append(...children);
+      return made;
+    };
+    const [top, height] = [26, Math.max(pixels(1), pixels(2))];
+    const test = testMenu.value === "no test" || !shownMaps()[0].tests.length ? [] : [`${testMenu.value} ≤ ${alpha.value}`];
+    const limits = [...test, ...(least.valueAsNumber === 0 ? [] : [`threshold ${floorText()}`])].join(", ");
+    const parts = [shape("text", { x: 6, y: 17, "font-weight": "bold" }, mapMenu.value + (limits && ` (${limits})`))];
+    let x = 6;
+    for (const { paintMap, canvas, sides, caption } of planes) {
+      paintMap();
+      const { width } = canvas;
+      const mark = { y: top + 15, fill: "#fff", "font-weight": "bold" };
+      const image = shape("image", { x, y: top + (height - canvas.height) / 2, width, height: canvas.height });
+      image.setAttributeNS("http://www.w3.org/1999/xlink", "xlink:href", canvas.toDataURL());
+      parts.push(
+        shape("rect", { x, y: top, width, height }),
+        image,
+        shape("text", { ...mark, x: x + 4 }, sides[0].textContent),
+        shape("text", { ...mark, x: x + width - 4, "text-anchor": "end" }, sides[1].textContent),
+        shape("text", { x: x + width / 2, y: top + height + 15, "text-anchor": "middle" }, caption.textContent),
+      );
+      x += width + 4;
+    }
+    draw();
+    const key = keys[mapMenu.selectedIndex];
+    const entry = (row, i) => [
+      shape("rect", { x: 8, y: 18 * i, width: 14, height: 10, stroke: "#444", fill: row.firstChild.style.backgroundColor }),
+      shape("text", { x: 28, y: 18 * i + 9 }, row.textContent),
+    ];
+    const bar = key.querySelector("svg");
+    parts.push(shape("g", { transform: `translate(${x} ${top})` }, ...(bar ? [bar.cloneNode(true)] : [...key.children].flatMap(entry))));
+    const size = { width: x + key.offsetWidth + 20, height: top + Math.max(height + 22, key.offsetHeight) };
+    return shape("svg", { ...size, "font-size": 12, "font-family": getComputedStyle(root).fontFamily }, shape("rect", { ...size, fill: "#fff" }), ...parts);
   }
 
   const rows = root.querySelectorAll("tbody tr");
@@ -169,7 +219,8 @@ semcortex.widget("slices", (root, data) => {
       recolour();
     };
   });
+  const save = semcortex.saveButtons(() => `planes-${mapMenu.value}`, viewAsSvg);
   controls.addEventListener("input", recolour);
-  root.prepend(controls, element("div", { className: "planes" }, ...planes.map((plane) => plane.node), ...keys), readout);
+  root.prepend(controls, element("div", { className: "planes" }, ...planes.map((plane) => plane.node), ...keys), save, readout);
   recolour();
 });
