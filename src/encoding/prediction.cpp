@@ -20,16 +20,53 @@ void centre_and_scale(MatrixF& series) {
   centre_columns(series);
 }
 
+/// Predicts each column from its own past.
+struct Autoregression {
+  std::vector<RowF> weights;  ///< Of the samples 1, 2, ... rows earlier.
+  RowF error;                 ///< The standard deviation of what is left, as a share of the column's.
+};
+
+/// Burg's method, for each order from 0 to `most`.
+std::vector<Autoregression> autoregressions(const MatrixF& centred, Index most) {
+  std::vector<Autoregression> fits{{{}, RowF::Ones(centred.cols())}};
+  MatrixF forward_errors = centred;
+  MatrixF backward_errors = centred;
+  for (Index order = 1; order <= most; ++order) {
+    auto forward = forward_errors.bottomRows(centred.rows() - order);
+    auto backward = backward_errors.topRows(centred.rows() - order);
+    const Row likeness = 2 * column_dots(forward, backward) /
+                         (column_dots(forward, forward) + column_dots(backward, backward) + 1e-30);
+    const RowF reflection = autoregression(likeness, centred.rows()).cast<float>();
+    for (Index row = 0; row < forward.rows(); ++row) {
+      forward.row(row).array() -= reflection * backward.row(row).array();
+      backward.row(row).array() =
+          (1 - reflection.square()) * backward.row(row).array() - reflection * forward.row(row).array();
+    }
+    Autoregression fit = fits.back();
+    for (Index lag = 0; lag < order - 1; ++lag)
+      fit.weights[lag] -= reflection * fits.back().weights[order - 2 - lag];
+    fit.weights.push_back(reflection);
+    fit.error *= (1 - reflection.square()).sqrt();
+    fits.push_back(std::move(fit));
+  }
+  return fits;
+}
+
 /// Replaces y = L e by e and the prediction p by L' p, which leaves the sum of their products as it was.
 void move_colour_to_prediction(MatrixF& predicted, MatrixF& observed) {
-  const RowF persistence = autoregression(lag_one_correlations(observed), observed.rows()).cast<float>();
-  for (Index row = observed.rows() - 1; row > 0; --row) {
-    observed.row(row).array() -= persistence * observed.row(row - 1).array();
-    predicted.row(row - 1).array() += persistence * predicted.row(row).array();
+  // One lag cannot describe scanner noise, which has a slow part and a white one.
+  const Index most = std::clamp<Index>(observed.rows() / 8, 1, 10);
+  const std::vector<Autoregression> fits = autoregressions(observed, most);
+  for (Index row = observed.rows() - 1; row >= 0; --row) {
+    const Autoregression& fit = fits[std::min(row, most)];
+    for (Index lag = 1; lag <= std::ssize(fit.weights); ++lag) {
+      observed.row(row).array() -= fit.weights[lag - 1] * observed.row(row - lag).array();
+      predicted.row(row - lag).array() += fit.weights[lag - 1] * predicted.row(row).array();
+    }
+    if (row >= most) continue;
+    observed.row(row).array() *= fits.back().error / fit.error;
+    predicted.row(row).array() *= fit.error / fits.back().error;
   }
-  const RowF first_innovation = (1 - persistence.square()).sqrt();
-  observed.row(0).array() *= first_innovation;
-  predicted.row(0).array() /= first_innovation;
 }
 
 /// Row a * blocks + b holds the products of block a of one series with block b of the other.

@@ -40,19 +40,31 @@ Row z_of_variance_ratio(const Row& ratio, const Row& freedom_above, const Row& f
   return ((1 - below) * root - (1 - above)) / (below * root.square() + above).sqrt();
 }
 
-/// Whether the mean of the repeats varies more than their noise explains, given its autocorrelation.
+/// Bartlett's factor: how many samples of autocorrelated series do the work of one in a correlation.
+Row samples_per_freedom(std::span<const MatrixF> repeats) {
+  const Index samples = repeats.front().rows();
+  const auto products_at = [&](Index lag) {
+    Row sum = Row::Zero(repeats.front().cols());
+    for (const MatrixF& repeat : repeats)
+      sum += column_dots(repeat.topRows(samples - lag), repeat.bottomRows(samples - lag));
+    return Row(sum / static_cast<double>(samples - lag));
+  };
+  const Row variance = products_at(0);
+  Row factor = Row::Ones(variance.size());
+  for (Index lag = 1; lag <= std::min<Index>(16, samples / 4); ++lag)
+    factor += 2 * autoregression(products_at(lag) / variance, samples).square();
+  return factor;
+}
+
+/// Whether the mean of the repeats varies more than their noise explains, given their autocorrelation.
 Eigen::Array<bool, 1, Eigen::Dynamic> is_repeatable(std::span<const MatrixF> repeats, const MatrixF& mean) {
   const auto count = static_cast<double>(repeats.size());
-  Row noise = Row::Zero(mean.cols());
-  Row lagged = noise;
+  Row noise = Row::Constant(mean.cols(), 1e-12);
   for (const MatrixF& repeat : repeats) {
     const MatrixF residual = repeat - mean;
     noise += column_dots(residual, residual);
-    lagged += column_dots(residual.topRows(mean.rows() - 1), residual.bottomRows(mean.rows() - 1));
   }
-  noise = noise.max(1e-12);
-  const Row persistence = autoregression(lagged / noise, mean.rows()).square();
-  const Row freedom = static_cast<double>(mean.rows() - 1) * (1 - persistence) / (1 + persistence);
+  const Row freedom = static_cast<double>(mean.rows() - 1) / samples_per_freedom(repeats);
   const Row ratio = count * (count - 1) * column_dots(mean, mean) / noise;
   return z_of_variance_ratio(ratio, freedom, (count - 1) * freedom) > 1.645;
 }

@@ -21,7 +21,7 @@ MatrixF split_r_squared(std::span<const MatrixF> parts, ConstMatrixRefF observed
 
 /// Tests whether predictions correlate positively with autocorrelated responses. Shuffling blocks of the
 /// responses would lose the dependence between blocks, and give too many small p-values. So each voxel's
-/// AR(1) innovations are shuffled in blocks, and coloured again.
+/// autoregressive innovations are shuffled in blocks, and coloured again.
 class BlockShuffles {
  public:
   static constexpr Index fewest_samples = 8;
