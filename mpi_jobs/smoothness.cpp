@@ -19,6 +19,7 @@ struct Settings {
   Index spaces = 1000;
   double voxel_p = 1;
   bool keep_mean = false;
+  bool unmatched_spaces = false;
   bool pooled_space = false;
 };
 
@@ -49,8 +50,9 @@ class Autocorrelation {
     if (!job_.begin(needs())) return;
     const parallel::StageRows voxels = read_voxels();
     const parallel::StageRows pairs = list_pairs(voxels.values<Index>("pair_list_size"));
-    semantic::PairLikeness likeness(voxels.matrix<float>("weights"), counted_voxels(),
-                                    pairs.values<std::int32_t>("pairs"), settings_.distances);
+    semantic::PairLikeness likeness(
+        voxels.matrix<std::int16_t>("weights"), voxels.matrix<float>("coordinates"), counted_voxels(),
+        pairs.values<std::int32_t>("pairs"), settings_.distances, !settings_.unmatched_spaces);
     const parallel::StageRows means = measure(likeness);
     job_.publish(
         [&](job::Result& result) { publish(result, means.matrix<double>("means"), likeness.pair_counts()); });
@@ -68,8 +70,8 @@ class Autocorrelation {
     const Index reach = settings_.distances;
     const Index partners =
         std::min(voxels / 2, geometry_.kind == "voxel grid" ? reach * reach * reach : 3 * reach * reach);
-    const Index shared = 4 * voxels * (components_.cols() + reach + partners);
-    return {.memory_per_rank = 8 * voxels * settings_.dimensions * semantic::spaces_at_once,
+    const Index shared = 4 * voxels * (components_.cols() / 2 + settings_.dimensions + reach + partners);
+    return {.memory_per_rank = 12 * voxels * settings_.dimensions * semantic::spaces_at_once,
             .memory_per_node = shared,
             .disk = shared,
             .core_seconds = 3e-10 * voxels * (partners + components_.cols()) * settings_.spaces};
@@ -80,19 +82,19 @@ class Autocorrelation {
       std::vector<Index> voxels;
       for (Index voxel = block.first; voxel < block.end(); ++voxel)
         if (counted_[voxel] != 0) voxels.push_back(voxel);
-      const MatrixF weights = subject_.weights(voxels);
-      MapOf<float> all = rows.matrix<float>("weights");
-      // Each voxel's scale is lost in a correlation, and a strong penalty's would be too small to square.
-      for (Index row = 0; row < weights.rows(); ++row)
-        all.row(voxels[row] - block.first) =
-            weights.row(row) * (1 / (weights.row(row).cwiseAbs().maxCoeff() + 1e-37F));
+      const semantic::Tuning tuning = semantic::tuning_of(subject_.weights(voxels), components_);
+      for (Index row = 0; row < std::ssize(voxels); ++row) {
+        rows.matrix<std::int16_t>("weights").row(voxels[row] - block.first) = tuning.weights.row(row);
+        rows.matrix<float>("coordinates").row(voxels[row] - block.first) = tuning.coordinates.row(row);
+      }
       rows.values<Index>("pair_list_size")[0] = std::ssize(pairs_of(block));
     };
     return job_.run({.name = "weights",
                      .unit = "voxels",
                      .items = subject_.voxels(),
                      .block_size = voxels_per_block,
-                     .outputs = {parallel::row_per_item<float>("weights", {components_.cols()}),
+                     .outputs = {parallel::row_per_item<std::int16_t>("weights", {components_.cols()}),
+                                 parallel::row_per_item<float>("coordinates", {settings_.dimensions}),
                                  parallel::row_per_block<Index>("pair_list_size")},
                      .compute = compute});
   }
@@ -117,9 +119,7 @@ class Autocorrelation {
     const auto compute = [&](Block block, parallel::BlockRows& rows) {
       const semantic::RandomSpaces spaces(components_.cols(), settings_.dimensions,
                                           Random(job_.seed(), "random spaces", block.index));
-      rows.matrix<double>("means") =
-          likeness.means(spaces, settings_.dimensions, block.index == 0 ? components_ : MatrixF())
-              .topRows(block.count);
+      rows.matrix<double>("means") = likeness.means(spaces, block.index == 0).topRows(block.count);
     };
     return job_.run({.name = "spaces",
                      .unit = "spaces",
@@ -206,8 +206,11 @@ class Smoothness final : public job::Command {
         .above(0)
         .at_most(1);
     options.analysis("keep-mean", settings_.keep_mean, "Do not subtract each space's mean over all pairs.");
+    options.analysis("unmatched-spaces", settings_.unmatched_spaces,
+                     "Leave random spaces their own mean and covariance, which smooth noise can pass.");
     options.analysis("pooled-space", settings_.pooled_space, "Keep this subject's own voxels in the space.");
-    options.preset("huth2012", {{"keep-mean", "true"}, {"pooled-space", "true"}});
+    options.preset("huth2012",
+                   {{"keep-mean", "true"}, {"unmatched-spaces", "true"}, {"pooled-space", "true"}});
   }
 
   void run(job::Job& job) override { Autocorrelation(settings_, job).run(); }

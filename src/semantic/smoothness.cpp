@@ -3,6 +3,7 @@
 #include <cmath>
 #include <memory>
 
+#include "semantic/matched_moments.hpp"
 #include "semantic/pairs_kernel.hpp"
 #include "semcortex/numeric/products.hpp"
 #include "semcortex/semantic/significance.hpp"
@@ -12,7 +13,6 @@ namespace semcortex::semantic {
 namespace {
 
 static_assert(spaces_at_once == tile_width);
-using Lanes = Eigen::Array<float, 1, spaces_at_once>;
 
 constexpr Index most_buckets = 256;
 
@@ -31,7 +31,9 @@ Matrix orthonormal_draw(Index dimensions, const Eigen::RowVectorXd& bucket_sizes
   return space;
 }
 
-Eigen::Map<Lanes> lanes_at(float* values) { return Eigen::Map<Lanes>(values); }
+void add_signed(const std::int16_t* values, const std::int16_t* signs, Index count, float* sums) {
+  for (Index at = 0; at < count; ++at) sums[at] += static_cast<std::int16_t>(values[at] * signs[at]);
+}
 
 /// Writes axes x spaces to tiles that are `stride` apart, with length 1 in each space.
 void store_normalised(float* axes, Index count, std::int16_t* tiles, Index stride) {
@@ -60,6 +62,19 @@ void replace_by_contrasts(float* axes, Index count) {
 
 }  // namespace
 
+Tuning tuning_of(MatrixF weights, const MatrixF& components) {
+  // Each voxel's scale is lost in a correlation, and a strong penalty's would be too small to square.
+  for (auto voxel : weights.rowwise()) voxel *= 1 / (voxel.cwiseAbs().maxCoeff() + 1e-37F);
+  Tuning tuning{{weights.rows(), weights.cols()},
+                numeric::product(weights, components, {.transpose_b = true})};
+  constexpr int unit = std::numeric_limits<std::int16_t>::max();
+  // Truncation rounds to the nearest once the values are made positive.
+  std::ranges::transform(values_of(weights), tuning.weights.data(), [](float weight) {
+    return static_cast<std::int16_t>(static_cast<int>(weight * unit + (unit + 1.5F)) - (unit + 1));
+  });
+  return tuning;
+}
+
 RandomSpaces::RandomSpaces(Index features, Index dimensions, Random random)
     : signs_(features), directions_(dimensions * spaces_at_once, std::min(features, most_buckets)) {
   Eigen::RowVectorXd bucket_sizes = Eigen::RowVectorXd::Zero(directions_.cols());
@@ -72,20 +87,22 @@ RandomSpaces::RandomSpaces(Index features, Index dimensions, Random random)
         orthonormal_draw(dimensions, bucket_sizes, random).cast<float>();
 }
 
-MatrixF RandomSpaces::project(ConstMatrixRefF weights) const {
+void RandomSpaces::project(const Eigen::Ref<const ShortWeights>& weights, MatrixRefF coordinates) const {
   MatrixF buckets = MatrixF::Zero(weights.rows(), directions_.cols());
   for (Index voxel = 0; voxel < weights.rows(); ++voxel)
-    for (Index first = 0; first < weights.cols(); first += buckets.cols()) {
-      const Index count = std::min(buckets.cols(), weights.cols() - first);
-      buckets.row(voxel).head(count) +=
-          weights.row(voxel).segment(first, count).cwiseProduct(signs_.segment(first, count));
-    }
-  return numeric::product(buckets, directions_, {.transpose_b = true});
+    for (Index first = 0; first < weights.cols(); first += buckets.cols())
+      add_signed(weights.row(voxel).data() + first, &signs_[first],
+                 std::min(buckets.cols(), weights.cols() - first), &buckets(voxel, 0));
+  numeric::multiply(buckets, directions_, coordinates, {.transpose_b = true});
 }
 
-PairLikeness::PairLikeness(const ConstMapOf<float>& weights, Index counted,
-                           std::span<const std::int32_t> pairs, Index furthest)
-    : weights_(weights), pairs_(pairs), pair_counts_(Vector::Zero(furthest + 1)) {
+PairLikeness::PairLikeness(const ConstMapOf<std::int16_t>& weights, const ConstMapOf<float>& tested,
+                           Index counted, std::span<const std::int32_t> pairs, Index furthest, bool matched)
+    : weights_(weights),
+      tested_(tested),
+      pairs_(pairs),
+      pair_counts_(Vector::Zero(furthest + 1)),
+      matched_moments_(matched ? moments_of(tested, counted) : Matrix()) {
   for (Index at = 0, ring = 0; at < std::ssize(pairs); at += 1 + pairs[at], ring = (ring + 1) % furthest)
     pair_counts_[ring] += pairs[at];
   pair_counts_[furthest] = static_cast<double>(counted * (counted - 1)) / 2;
@@ -108,22 +125,23 @@ Matrix PairLikeness::pair_sums(Index first_tile, Index tiles) const {
   return sums;
 }
 
-Matrix PairLikeness::means(const RandomSpaces& spaces, Index dimensions, const MatrixF& first) {
+Matrix PairLikeness::means(const RandomSpaces& spaces, bool tested_first) {
   constexpr Index stretch = 384;
+  const Index dimensions = tested_.cols();
   constexpr std::size_t alignment = 64;
   tiles_.resize((2 * dimensions - 1) * weights_.rows() * spaces_at_once + alignment);
   void* start = tiles_.data();
   std::size_t room = tiles_.size();
   aligned_tiles_ = static_cast<std::int16_t*>(std::align(alignment, 0, start, room));
+  coordinates_.resize(weights_.rows(), dimensions * spaces_at_once);
   for (Index voxel = 0; voxel < weights_.rows(); voxel += stretch) {
-    const auto weights = weights_.middleRows(voxel, std::min(stretch, weights_.rows() - voxel));
-    MatrixF coordinates = spaces.project(weights);
-    if (first.rows() > 0)
-      coordinates(Eigen::all, Eigen::seqN(0, dimensions, spaces_at_once)) =
-          numeric::product(weights, first, {.transpose_b = true});
-    for (Index row = 0; row < coordinates.rows(); ++row)
-      store_unit_vectors(voxel + row, {coordinates.row(row).data(), dimensions, spaces_at_once});
+    const Index count = std::min(stretch, weights_.rows() - voxel);
+    spaces.project(weights_.middleRows(voxel, count), coordinates_.middleRows(voxel, count));
   }
+  if (matched_moments_.size() > 0) match_moments(coordinates_, matched_moments_);
+  if (tested_first) coordinates_(Eigen::all, Eigen::seqN(0, dimensions, spaces_at_once)) = tested_;
+  for (Index voxel = 0; voxel < coordinates_.rows(); ++voxel)
+    store_unit_vectors(voxel, {coordinates_.row(voxel).data(), dimensions, spaces_at_once});
   Matrix both(2 * pair_counts_.size(), spaces_at_once);
   both << pair_sums(0, dimensions - 1), pair_sums(dimensions - 1, dimensions);
   return (both.array().colwise() / pair_counts_.replicate<2, 1>().array()).transpose();

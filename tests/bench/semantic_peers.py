@@ -118,9 +118,23 @@ def smoothness(folder, spaces):
     weights = read(f"{folder}/sheet/result.h5", "weights")[0].mean(1)
     rings = rings_of(nib.load(f"{folder}/sheet.surf.gii").agg_data("triangle"), len(weights))
 
-    def measure(directions):
-        """Spaces x 4 x features to measures x distances x spaces."""
-        coordinates = (weights @ np.vstack(directions.swapaxes(0, 1)).T).reshape(len(weights), 4, -1)
+    weights /= np.abs(weights).max(1, keepdims=True)
+    tested = read(f"{folder}/space/result.h5", "components")[0][:4] @ weights.T
+    centre, root = (
+        tested.mean(1, keepdims=True),
+        np.linalg.cholesky(np.cov(tested, bias=True)).astype(np.float32),
+    )
+
+    def matched(directions):
+        """Spaces x 4 x features to spaces x 4 x voxels, with the tested space's mean and covariance."""
+        spaces = (np.vstack(directions) @ weights.T).reshape(len(directions), 4, -1)
+        spaces -= spaces.mean(2, keepdims=True)
+        own_roots = np.linalg.cholesky(spaces @ spaces.swapaxes(1, 2) / len(weights))
+        return root @ np.linalg.inv(own_roots) @ spaces + centre
+
+    def measure(spaces):
+        """Spaces x 4 x voxels to measures x distances x spaces."""
+        coordinates = np.ascontiguousarray(spaces.T)
         means = []
         for values in (coordinates - coordinates.mean(1, keepdims=True), coordinates):
             units = (values / np.sqrt(np.einsum("vds,vds->vs", values, values))[:, None]).reshape(
@@ -137,10 +151,14 @@ def smoothness(folder, spaces):
             )
         return np.array(means)
 
-    observed = measure(read(f"{folder}/space/result.h5", "components")[0][None, :4])[..., 0]
+    observed = measure(tested[None])[..., 0]
     begun = time.perf_counter()
     for _ in range(spaces // 50):
-        measure(np.linalg.qr(random.standard_normal((50, weights.shape[1], 4), np.float32))[0].swapaxes(1, 2))
+        measure(
+            matched(
+                np.linalg.qr(random.standard_normal((50, weights.shape[1], 4), np.float32))[0].swapaxes(1, 2)
+            )
+        )
     return {"observed": observed, "loop_seconds": time.perf_counter() - begun}
 
 

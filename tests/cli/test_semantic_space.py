@@ -410,7 +410,11 @@ def test_shuffled_voxels_are_not_smooth_and_random_spaces_are_uniform(movie, tmp
     )
 
     uniform = np.hstack(np.linalg.qr(random.standard_normal((300, 859, 4)))[0]).astype(np.float32)
-    units = (datasets(tmp_path / "planted")["weights"][:, 0] @ uniform).reshape(10242, 300, 4)
+    weights = datasets(tmp_path / "planted")["weights"][:, 0]
+    weights /= np.abs(weights).max(1, keepdims=True)
+    tested = weights @ datasets(tmp_path / "space")["components"][:4].T
+    spaces = (weights @ uniform).reshape(10242, 300, 4).swapaxes(0, 1)
+    units = np.stack([semantic.with_moments_of(tested, space) for space in spaces], 1)
     units = (units / np.linalg.norm(units, axis=2, keepdims=True)).reshape(10242, -1)
     expected = (units * (movie.edges @ units)).sum(0) / movie.edges.nnz - units.mean(0) ** 2
     assert (

@@ -88,3 +88,9 @@ def likeness(coordinates, distances, centre):
     units /= np.linalg.norm(units, axis=1, keepdims=True)
     pairs = units @ units.T
     return np.array([pairs[distances == d].mean() for d in range(1, 11)]), pairs[distances > 0].mean()
+
+
+def with_moments_of(wanted, coordinates):
+    """Whitens voxels x dimensions, and gives them the mean and covariance of `wanted`."""
+    own, theirs = (np.linalg.cholesky(np.cov(values.T)) for values in (coordinates, wanted))
+    return (coordinates - coordinates.mean(0)) @ np.linalg.solve(own.T, theirs.T) + wanted.mean(0)

@@ -67,8 +67,8 @@ TEST(Categories, AResponseAddsAncestorsOnlyIfTheLabelsDid) {
 
 TEST(RandomSpaces, AreOrthonormalOverTheFeatures) {
   for (const Index features : {7, 300}) {
-    const MatrixF axes = RandomSpaces(features, 4, Random(1, "spaces"))
-                             .project(MatrixF(MatrixF::Identity(features, features)));
+    MatrixF axes(features, 4 * spaces_at_once);
+    RandomSpaces(features, 4, Random(1, "spaces")).project(ShortWeights::Identity(features, features), axes);
     const MatrixF space = axes(Eigen::all, Eigen::seqN(5, 4, spaces_at_once));
     EXPECT_TRUE(numeric::product(space, space, {.transpose_a = true}).isIdentity(1e-4F));
   }
