@@ -110,7 +110,11 @@ class DecodeCommand : public job::Command {
     search(job);
     if (size() <= settings_.exact_up_to) prove(job);
     job.publish([&](job::Result& result) {
-      (settings_.inputs.across_subjects ? write_across_subjects : write_decoding)(rdms_, cases_, result);
+      (settings_.inputs.across_subjects ? write_across_subjects : write_decoding)(rdms_, cases_, job.seed(),
+                                                                                  result);
+      for (const inputs::RegionModelPair& pair : pairs_)
+        result.summary()["pairs"].push_back(
+            {{"region", pair.region}, {"model", pair.model}, {"weight", pair.weight}});
     });
   }
 
@@ -129,7 +133,8 @@ class DecodeCommand : public job::Command {
 
   void add_case(const job::Job& job, std::string name, const std::vector<decoding::Pairing>& pairings,
                 Index nulls) {
-    cases_.push_back({std::move(name), decoding::Decoder(pairings, job.seed(), std::ssize(cases_)), nulls});
+    cases_.push_back({std::move(name), decoding::Decoder(pairings, job.seed(), std::ssize(cases_)),
+                      std::vector<decoding::Solution>(nulls + 1)});
   }
 
   void add_subject_cases(const job::Job& job) {
@@ -178,7 +183,7 @@ class DecodeCommand : public job::Command {
   }
 
   void add_model_cases(const job::Job& job) {
-    const Pairs pairs = chosen_pairs(job);
+    const Pairs& pairs = pairs_ = chosen_pairs(job);
     add_case(job, "as given", pairings_of(pairs, std::identity()), settings_.nulls);
     if (!settings_.controls) return;
     std::vector<std::string> used;
@@ -200,8 +205,7 @@ class DecodeCommand : public job::Command {
     const Index starts_in_block = std::max<Index>(1, 500'000'000 / (steps() * (size() + 20) * (size() + 20)));
     std::vector<SearchTask> tasks;
     for (Case& owner : cases_) {
-      owner.searches.resize(owner.nulls + 1);
-      for (Index null = 0; null <= owner.nulls; ++null)
+      for (Index null = 0; null <= owner.nulls(); ++null)
         for (Index part = 0; part < divide_up(starts(), starts_in_block); ++part)
           tasks.push_back({&owner, null, block_at(part, starts_in_block, starts())});
     }
@@ -231,6 +235,7 @@ class DecodeCommand : public job::Command {
 
   Settings settings_;
   Rdms rdms_;
+  Pairs pairs_;
   std::vector<Case> cases_;
 };
 

@@ -6,26 +6,20 @@
 namespace semcortex::decode_command {
 namespace {
 
-std::vector<double> search_scores(const Case& solved) {
-  std::vector<double> scores;
-  std::ranges::transform(solved.searches, std::back_inserter(scores), &decoding::Solution::score);
-  return scores;
-}
-
-job::Json summary_of(const Rdms& rdms, const Case& solved) {
-  const decoding::Accuracy accuracy = decoding::accuracy_of(solved.best().labelling);
+job::Json summary_of(const Rdms& rdms, const Case& solved, std::uint64_t seed) {
+  const decoding::Accuracy accuracy = solved.accuracy();
   job::Json summary{{"score", solved.best().score},
                     {"true_score", solved.decoder.true_score()},
                     {"correct", accuracy.correct},
                     {"total", rdms.labels.size()},
                     {"p", accuracy.p},
                     {"proven_optimal", solved.proof.has_value()},
-                    {"tied_optima", static_cast<double>(solved.proof ? solved.proof->times_found : 1) *
-                                        solved.decoder.twin_labellings()},
+                    {"tied_optima", solved.tied_optima()},
                     {"starts_at_best", solved.searches.front().times_found},
-                    {"p_score", decoding::p_against_nulls(search_scores(solved))}};
+                    {"p_score", solved.p_score()}};
   if (rdms.class_of.empty()) return summary;
-  const decoding::Accuracy of_classes = decoding::accuracy_of(solved.best().labelling, rdms.class_of);
+  const decoding::Accuracy of_classes =
+      decoding::class_accuracy_of(solved.best().labelling, rdms.class_of, Random(seed, "class names"));
   summary["class_correct"] = of_classes.correct;
   summary["class_p"] = of_classes.p;
   return summary;
@@ -34,9 +28,9 @@ job::Json summary_of(const Rdms& rdms, const Case& solved) {
 void write_case_table(const std::vector<Case>& cases, const std::string& heading, const io::Path& path) {
   io::TableWriter table({heading, "score", "true_score", "correct", "p", "p_score"});
   for (const Case& solved : cases) {
-    const decoding::Accuracy accuracy = decoding::accuracy_of(solved.best().labelling);
+    const decoding::Accuracy accuracy = solved.accuracy();
     table.row(solved.name, solved.best().score, solved.decoder.true_score(), accuracy.correct, accuracy.p,
-              decoding::p_against_nulls(search_scores(solved)));
+              solved.p_score());
   }
   table.save(path);
 }
@@ -44,11 +38,11 @@ void write_case_table(const std::vector<Case>& cases, const std::string& heading
 void write_labellings(const Rdms& rdms, std::span<const Case> cases, job::Result& result) {
   io::Hdf5File& file = result.hdf5();
   MatrixOf<Index> decoded(cases.size(), rdms.labels.size());
-  Matrix scores(cases.size(), cases.front().searches.size());
+  Matrix scores(cases.size(), cases.front().nulls());
   std::vector<std::string> names;
   for (const Case& solved : cases) {
     std::ranges::copy(solved.best().labelling, decoded.row(std::ssize(names)).begin());
-    scores.row(std::ssize(names)) = as_vector(search_scores(solved));
+    scores.row(std::ssize(names)) = solved.null_scores();
     names.push_back(solved.name);
   }
   file.write("conditions", rdms.labels);
@@ -56,29 +50,29 @@ void write_labellings(const Rdms& rdms, std::span<const Case> cases, job::Result
   file.write("cases", names);
   file.write("decoded", decoded);
   file.label_axes("decoded", "case, condition");
-  file.write("null_scores", Matrix(scores.rightCols(scores.cols() - 1)));
+  file.write("null_scores", scores);
   file.label_axes("null_scores", "case, null");
   result.summary()["voxels"] = rdms.voxels;
 }
 
-void add_cautions(const Case& solved, const job::Json& summary, job::Result& result) {
-  if (summary["tied_optima"].get<double>() > 1)
+void add_cautions(const Case& solved, job::Result& result) {
+  if (solved.tied_optima() > 1)
     result.finding(fmt::format("At least {:g} labellings tie for that score, and one was taken blindly.",
-                               summary["tied_optima"].get<double>()));
-  if (solved.best().score < solved.decoder.true_score() - decoding::tie_tolerance)
+                               solved.tied_optima()));
+  if (solved.missed_optimum())
     result.finding("The true labelling scores higher, so the search missed the optimum. Raise --starts.");
-  if (solved.nulls > 0 &&
-      summary["p_score"].get<double>() > std::max(0.05, 1.0 / static_cast<double>(solved.nulls + 1)))
+  if (solved.p_score() > std::max(0.05, 1.0 / static_cast<double>(solved.nulls() + 1)))
     result.finding(fmt::format(
         "The score is no better than the search reaches on nulls of the same structure (p = {:.2g}).",
-        summary["p_score"].get<double>()));
+        solved.p_score()));
 }
 
 }  // namespace
 
-void write_decoding(const Rdms& rdms, const std::vector<Case>& cases, job::Result& result) {
+void write_decoding(const Rdms& rdms, const std::vector<Case>& cases, std::uint64_t seed,
+                    job::Result& result) {
   const Case& solved = cases.front();
-  const job::Json summary = summary_of(rdms, solved);
+  const job::Json summary = summary_of(rdms, solved, seed);
   result.summary().update(summary);
   io::TableWriter assignment({"brain", "decoded"});
   for (std::size_t item = 0; item < rdms.labels.size(); ++item)
@@ -92,37 +86,29 @@ void write_decoding(const Rdms& rdms, const std::vector<Case>& cases, job::Resul
   if (summary.contains("class_correct"))
     result.finding(
         fmt::format("{} were given a label of their own class.", summary["class_correct"].get<Index>()));
-  add_cautions(solved, summary, result);
+  add_cautions(solved, result);
   if (cases.size() == 1) return;
   write_case_table(cases, "pairs", result.file("controls.tsv"));
   for (const Case& control : std::span(cases).subspan(1))
-    result.summary()["controls"][control.name] = summary_of(rdms, control);
+    result.summary()["controls"][control.name] = summary_of(rdms, control, seed);
 }
 
-void write_across_subjects(const Rdms& rdms, const std::vector<Case>& cases, job::Result& result) {
+void write_across_subjects(const Rdms& rdms, const std::vector<Case>& cases, std::uint64_t seed,
+                           job::Result& result) {
   io::TableWriter assignment({"brain", "decoded", "subject"});
   job::Json subjects;
-  const auto count = static_cast<double>(cases.size());
-  double score = 0;
-  double true_score = 0;
-  Index correct = 0;
-  double p = 1;
   for (const Case& solved : cases) {
     for (std::size_t item = 0; item < rdms.labels.size(); ++item)
       assignment.row(rdms.labels[item], rdms.labels[solved.best().labelling[item]], solved.name);
-    const job::Json& own = subjects[solved.name] = summary_of(rdms, solved);
-    score += solved.best().score / count;
-    true_score += solved.decoder.true_score() / count;
-    correct += own["correct"].get<Index>();
-    p = std::min(p,
-                 count * own["p"].get<double>());  // Bonferroni: the subjects' results are not independent.
+    subjects[solved.name] = summary_of(rdms, solved, seed);
   }
+  const decoding::GroupFindings group = decoding::findings_of_group(cases);
   const std::size_t total = cases.size() * rdms.labels.size();
-  result.summary().update({{"score", score},
-                           {"true_score", true_score},
-                           {"correct", correct},
+  result.summary().update({{"score", group.mean_score},
+                           {"true_score", group.mean_true_score},
+                           {"correct", group.total.correct},
                            {"total", total},
-                           {"p", p},
+                           {"p", group.total.p},
                            {"proven_optimal", cases.front().proof.has_value()},
                            {"subjects", subjects}});
   assignment.save(result.file("assignment.tsv"));
@@ -130,7 +116,7 @@ void write_across_subjects(const Rdms& rdms, const std::vector<Case>& cases, job
   write_labellings(rdms, cases, result);
   result.finding(fmt::format(
       "{} of {} decoded correctly over {} subjects (p = {:.2g} for the best, corrected for their number).",
-      correct, total, cases.size(), p));
+      group.total.correct, total, cases.size(), group.total.p));
 }
 
 }  // namespace semcortex::decode_command

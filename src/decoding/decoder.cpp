@@ -1,29 +1,11 @@
 #include "semcortex/decoding/decoder.hpp"
 
-#include <map>
+#include <utility>
 
 #include "semcortex/decoding/null.hpp"
 #include "semcortex/decoding/tabu.hpp"
-#include "semcortex/stats/matches.hpp"
-#include "semcortex/stats/multiple_tests.hpp"
 
 namespace semcortex::decoding {
-
-Accuracy accuracy_of(const Labelling& decoded, std::span<const Index> class_of) {
-  const auto group = [&](Index item) {
-    return class_of.empty() || class_of[item] < 0 ? -1 - item : class_of[item];
-  };
-  std::map<Index, Index> members;
-  Index correct = 0;
-  for (Index item = 0; item < std::ssize(decoded); ++item) {
-    ++members[group(item)];
-    correct += group(item) == group(decoded[item]) ? 1 : 0;
-  }
-  std::vector<Index> sizes;
-  sizes.reserve(members.size());
-  for (const auto& entry : members) sizes.push_back(entry.second);
-  return {correct, stats::chance_of_matches(sizes, correct)};
-}
 
 Decoder::Decoder(std::span<const Pairing> pairings, std::uint64_t seed, Index number)
     : seed_(Random(seed, "decoder", number).bits()),
@@ -52,12 +34,6 @@ Solution Decoder::search(Index null, Block starts, Index steps) {
 Solution Decoder::prove(Index branch, double known_score) {
   if (!exact_) exact_ = std::make_unique<ExactSearch>(problem_);
   return unscrambled(exact_->search(branch, known_score));
-}
-
-double p_against_nulls(std::span<const double> scores) {
-  if (scores.size() < 2) return not_a_number;
-  const Index as_high = (as_vector(scores.subspan(1)).array() >= scores[0] - tie_tolerance).count();
-  return stats::permutation_p(static_cast<double>(as_high), std::ssize(scores) - 1, false);
 }
 
 }  // namespace semcortex::decoding

@@ -4,6 +4,7 @@
 // on the set of unused labels and so is worked out once for each set.
 #include "semcortex/decoding/exact.hpp"
 
+#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -11,16 +12,19 @@
 #include "decoding/additive.hpp"
 #include "decoding/assignment_bound.hpp"
 #include "semcortex/core/error.hpp"
-#include "semcortex/numeric/decompositions.hpp"
 
 namespace semcortex::decoding {
 namespace {
 
 /// The eigenvalues of what the item effects leave, but for the one that belongs to the constant vector.
 Vector residual_spectrum(ConstMatrixRef square) {
-  // No eigenvalue of a standardised matrix reaches 2, so this shift puts the constant vector's first.
-  const Matrix shifted = without_item_effects(square).array() + 2.0;
-  return numeric::symmetric_spectrum(shifted).values.tail(square.rows() - 1);
+  // No eigenvalue of a standardised matrix reaches 2, so this shift puts the constant vector's last.
+  // At this size Eigen is several times quicker than LAPACK.
+  using Small = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, 0, most_exact_items, most_exact_items>;
+  const Small shifted = without_item_effects(square).array() + 2.0;
+  return Eigen::SelfAdjointEigenSolver<Small>(shifted, Eigen::EigenvaluesOnly)
+      .eigenvalues()
+      .head(square.rows() - 1);
 }
 
 /// Puts last the items that have least to do with each other, which leaves least to the loose spectral bound.

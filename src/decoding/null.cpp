@@ -2,29 +2,46 @@
 
 #include <numbers>
 
+#include "decoding/additive.hpp"
 #include "semcortex/numeric/decompositions.hpp"
 #include "semcortex/numeric/products.hpp"
 
 namespace semcortex::decoding {
 namespace {
 
-Matrix double_centred(Matrix square) {
-  square.colwise() -= Vector(square.rowwise().mean());
-  square.rowwise() -= Eigen::RowVectorXd(square.colwise().mean());
-  return square;
+/// Orthonormal rows: the constant vector and, if the items differ in it, their typicality.
+Matrix kept_directions(const Problem& problem) {
+  Vector typicality = Vector::Zero(problem.size());
+  for (const Problem::Term& term : problem.terms) typicality += item_effects(term.brain);
+  Matrix kept = Matrix::Ones(typicality.norm() > 1e-9 ? 2 : 1, problem.size());
+  if (kept.rows() == 2) kept.row(1) = typicality;
+  return kept.rowwise().normalized();
 }
 
-/// Uniform over the rotations that leave the constant vector, and so a matrix's mean, alone.
-Matrix random_rotation(Index size, Random& random) {
+/// Uniform over the rotations that leave the rows of `kept` alone.
+Matrix random_rotation(const Matrix& kept, Random& random) {
+  const Index size = kept.cols();
+  const Matrix onto_kept = numeric::gram_of_columns(kept);
+  const Matrix onto_rest = Matrix::Identity(size, size) - onto_kept;
   Matrix gaussian(size, size);
   for (double& value : values_of(gaussian)) value = random.normal();
-  const numeric::Svd svd = numeric::thin_svd(double_centred(gaussian));
-  return numeric::product(svd.left.leftCols(size - 1), svd.right.topRows(size - 1)).array() +
-         1.0 / static_cast<double>(size);
+  const numeric::Svd svd =
+      numeric::thin_svd(numeric::product(onto_rest, numeric::product(gaussian, onto_rest)));
+  return numeric::product(svd.left.leftCols(size - kept.rows()), svd.right.topRows(size - kept.rows())) +
+         onto_kept;
 }
 
-/// A rotation spoils the zero diagonal, and restoring that bends the spectrum, so the two are restored in
-/// turn.
+/// Gives each item its effect in `brain`, and the spread that it has there beyond the effects.
+Matrix with_items_of(const Matrix& brain, const Matrix& other) {
+  const Matrix rest = without_item_effects(other);
+  const Vector scales =
+      (without_item_effects(brain).rowwise().norm().array() / (rest.rowwise().norm().array() + 1e-12)).sqrt();
+  return sum_of_effects(item_effects(brain)) +
+         without_item_effects(Matrix(scales.asDiagonal() * rest * scales.asDiagonal()));
+}
+
+/// A rotation spoils the zero diagonal and the items' own traits, and restoring those bends the spectrum, so
+/// they are restored in turn.
 Matrix surrogate(const Matrix& brain, const Matrix& rotation) {
   constexpr int rounds = 12;
   const numeric::Spectrum original = numeric::symmetric_spectrum(brain);
@@ -33,6 +50,7 @@ Matrix surrogate(const Matrix& brain, const Matrix& rotation) {
     const Matrix mixed =
         numeric::product(axes, Matrix(original.values.asDiagonal() * axes), {.transpose_a = true});
     Matrix restored = standardised((mixed + mixed.transpose()) / 2) * (brain.norm() / std::numbers::sqrt2);
+    restored = with_items_of(brain, restored);
     if (round == rounds) return restored;
     axes = numeric::symmetric_spectrum(restored).vectors;
   }
@@ -41,7 +59,7 @@ Matrix surrogate(const Matrix& brain, const Matrix& rotation) {
 }  // namespace
 
 Problem null_problem(Problem problem, Random random) {
-  const Matrix rotation = random_rotation(problem.size(), random);
+  const Matrix rotation = random_rotation(kept_directions(problem), random);
   for (Problem::Term& term : problem.terms) term.brain = surrogate(term.brain, rotation);
   return problem;
 }

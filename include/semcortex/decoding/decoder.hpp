@@ -8,16 +8,6 @@
 
 namespace semcortex::decoding {
 
-/// How a labelling compares with the truth, and the exact chance that a random one does as well.
-struct Accuracy {
-  Index correct = 0;
-  double p = 1;
-};
-
-/// An item is right if its label is of its own class. One in no class (-1), and every one if `class_of` is
-/// empty, is a class of its own.
-Accuracy accuracy_of(const Labelling& decoded, std::span<const Index> class_of = {});
-
 /// A problem whose brain items are in a random order while it is searched, so that neither ties nor starting
 /// points can leak the answer. The searches are in pieces that can be computed in any order.
 class Decoder {
@@ -46,8 +36,5 @@ class Decoder {
   Problem null_;
   std::unique_ptr<ExactSearch> exact_;
 };
-
-/// The chance of a best score as high as `scores[0]`, where the others are those of the nulls.
-double p_against_nulls(std::span<const double> scores);
 
 }  // namespace semcortex::decoding
