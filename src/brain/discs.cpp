@@ -27,8 +27,9 @@ double distance_through_side(double to_a, double to_b, double ab, double ac, dou
 /// Dijkstra's search, with paths across triangles too: along edges alone, they are up to 41% too long.
 class Front {
  public:
-  Front(const Mesh& mesh, std::int32_t source, double limit_mm)
-      : mesh_(&mesh), limit_mm_(limit_mm), distances_(mesh.vertex_count(), unreached) {
+  /// `distances` are all `unreached`, and are left so: filling them afresh would cost more than a disc does.
+  Front(const Mesh& mesh, std::int32_t source, double limit_mm, std::span<double> distances)
+      : mesh_(&mesh), limit_mm_(limit_mm), distances_(distances) {
     offer(source, 0);
   }
 
@@ -40,6 +41,7 @@ class Front {
       if (distance > distances_[vertex]) continue;
       for (const std::int32_t triangle : triangles_at[vertex]) cross(triangle, vertex);
     }
+    for (const std::int32_t vertex : touched_) distances_[vertex] = unreached;
     return within_;
   }
 
@@ -67,6 +69,7 @@ class Front {
       if (distances_[vertex] > limit_mm_) within_.push_back(vertex);
       waiting_.emplace(distance, vertex);
     }
+    touched_.push_back(vertex);
     distances_[vertex] = distance;
   }
 
@@ -79,7 +82,8 @@ class Front {
 
   const Mesh* mesh_;
   double limit_mm_;
-  std::vector<double> distances_;
+  std::span<double> distances_;
+  Members touched_;
   std::priority_queue<Arrival, std::vector<Arrival>, std::greater<>> waiting_;
   Members within_;
 };
@@ -91,7 +95,8 @@ Discs::Discs(Mesh mesh, std::span<const Index> vertices, double radius_mm)
       radius_mm_(radius_mm),
       vertices_(vertices.begin(), vertices.end()),
       place_of_vertex_(mesh_.vertex_count(), not_listed),
-      triangles_at_(mesh_.vertex_count()) {
+      triangles_at_(mesh_.vertex_count()),
+      distances_(mesh_.vertex_count(), unreached) {
   for (std::int32_t place = 0; place < std::ssize(vertices); ++place)
     place_of_vertex_[vertices[place]] = place;
   for (std::int32_t triangle = 0; triangle < mesh_.triangles.rows(); ++triangle)
@@ -99,7 +104,8 @@ Discs::Discs(Mesh mesh, std::span<const Index> vertices, double radius_mm)
 }
 
 Members Discs::around(Index centre) const {
-  Front front(mesh_, static_cast<std::int32_t>(vertices_[centre]), radius_mm_ * (1 + boundary_tolerance));
+  Front front(mesh_, static_cast<std::int32_t>(vertices_[centre]), radius_mm_ * (1 + boundary_tolerance),
+              distances_);
   Members members = front.spread(triangles_at_);
   for (std::int32_t& member : members) member = place_of_vertex_[member];
   std::erase(members, not_listed);

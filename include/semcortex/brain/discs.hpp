@@ -23,6 +23,7 @@ class Discs {
   std::vector<Index> vertices_;
   std::vector<std::int32_t> place_of_vertex_;
   std::vector<std::vector<std::int32_t>> triangles_at_;
+  mutable std::vector<double> distances_;  // Room for one search after another.
 };
 
 }  // namespace semcortex::brain

@@ -67,6 +67,11 @@ TEST(Tfce, IsTheIntegralWorkedByHand) {
   EXPECT_EQ(Tfce(line, Signs::both).largest(std::vector<float>(6, INFINITY)), INFINITY);
 }
 
+TEST(Tfce, OfAPlateauIsItsRootSizeTimesAThirdOfItsHeightCubed) {
+  const Adjacency line({{{6, 1, 1}}, sequence(6)}, 6);
+  EXPECT_FLOAT_EQ(Tfce(line, Signs::positive).largest(std::vector<float>{0, 2, 2, 2, 2, 0}), 16.0F / 3);
+}
+
 TEST(Tfce, AndClustersAgreeWithFloodingEachVoxelAtEachHeight) {
   Random random(1, "maps");
   for (const auto& [connectivity, most_axes] : {std::pair{6, 1}, {18, 2}, {26, 3}}) {
