@@ -56,6 +56,14 @@ void write_statistics(const CellArrays& arrays) {
   });
 }
 
+void write_null(const Report& report, const LevelReport& level, io::Hdf5File& file) {
+  const Index models = std::ssize(report.models);
+  file.write(level.name + "/null", values_of(level.null),
+             {std::ssize(report.layout.regions), std::ssize(report.voxel_counts), models,
+              level.null.cols() / models});
+  file.label_axes(level.name + "/null", "region, voxels, model, shuffle");
+}
+
 /// Returns the group's RDMs, cells x pairs.
 Matrix write_rdms(const CellArrays& arrays) {
   const rsa::LevelRdms& rdms = arrays.level->level->rdms();
@@ -120,6 +128,7 @@ void write_arrays(const Report& report, job::Result& result) {
   for (const LevelReport& level : report.levels) {
     const CellArrays arrays{&report, &level, &file};
     write_statistics(arrays);
+    write_null(report, level, file);
     const rsa::LevelRdms& rdms = level.level->rdms();
     const auto save = [&](const char* owner, const io::RdmFileContent& content) {
       io::write_rdm_file(result.file(fmt::format("rdms/{}_{}.h5", level.name, owner)), content);

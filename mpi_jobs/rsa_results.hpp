@@ -11,6 +11,7 @@ struct LevelReport {
   std::string name;
   std::vector<std::string> conditions;
   const rsa::Level* level;
+  ConstMapOf<float> null;  ///< cells x (models x shuffles)
   std::vector<rsa::CellResult> cells;
   std::vector<rsa::Verdict> verdicts;
 };
@@ -24,6 +25,7 @@ struct Report {
   std::string distance;
   std::string comparison;
   double alpha;
+  rsa::SignFlips flips;
   std::vector<LevelReport> levels;
 
   [[nodiscard]] const std::string& region_of(Index cell) const {

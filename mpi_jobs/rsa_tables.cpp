@@ -155,14 +155,15 @@ void write_stacked_results(const Report& report, job::Result& result) {
   };
   const rsa::Hemispheres sides = rsa::pair_hemispheres(report.layout.regions);
   io::TableWriter hemispheres(
-      {"level", "voxels", "n", "mean_left", "mean_right", "rho", "p_rho", "w", "p_w"});
+      {"level", "voxels", "n", "mean_left", "mean_right", "rho", "p_rho", "w", "p_w", "p"});
   for (const LevelReport& level : report.levels)
     for (Index count = 0; count < counts; ++count) {
       const auto found =
           rsa::compare_stacks(stack(level, sides.left, count), stack(level, sides.right, count));
-      hemispheres.row(level.name, report.voxel_counts[count], found.count, found.first_mean,
-                      found.second_mean, found.correlation.statistic, found.correlation.p,
-                      found.wilcoxon.statistic, found.wilcoxon.p);
+      hemispheres.row(
+          level.name, report.voxel_counts[count], found.count, found.first_mean, found.second_mean,
+          found.correlation.statistic, found.correlation.p, found.wilcoxon.statistic, found.wilcoxon.p,
+          rsa::hemisphere_p(level.cells, sides, counts, count, report.given_models, report.flips));
     }
   for (std::size_t i = 0; i < sides.left.size(); ++i)
     result.summary()["hemisphere_pairs"].push_back(

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "semcortex/rsa/pairs.hpp"
+#include "semcortex/stats/classical_tests.hpp"
 #include "semcortex/stats/multiple_tests.hpp"
 
 namespace semcortex::rsa {
@@ -48,6 +49,20 @@ Vector BootstrapSample::compare(std::span<const double> weighted_sum) const {
   return values;
 }
 
+Vector centred_samples(const Vector& samples, double estimate) {
+  std::vector<double> known(samples.begin(), samples.end());
+  std::erase_if(known, [](double value) { return std::isnan(value); });
+  if (known.empty()) return samples;
+  const auto middle = known.begin() + std::ssize(known) / 2;
+  std::ranges::nth_element(known, middle);
+  const double shift = std::tanh(stats::fisher_z(estimate) - stats::fisher_z(*middle));
+  return (samples.array() + shift) / (1 + samples.array() * shift);  // The tanh of a sum.
+}
+
+double bootstrap_p(Index smaller_tail, Index samples) {
+  return std::min(1.0, 2 * stats::permutation_p(static_cast<double>(smaller_tail), samples, false));
+}
+
 BootstrapSummary summarise_bootstrap(const Vector& samples) {
   std::vector<double> sorted(samples.begin(), samples.end());
   std::erase_if(sorted, [](double value) { return std::isnan(value); });
@@ -58,8 +73,7 @@ BootstrapSummary summarise_bootstrap(const Vector& samples) {
   constexpr double rounding = 1e-12;
   const Index smaller_tail = std::min((as_vector(sorted).array() <= rounding).count(),
                                       (as_vector(sorted).array() >= -rounding).count());
-  return {sorted[beyond], sorted[count - 1 - beyond],
-          std::min(1.0, 2 * stats::permutation_p(static_cast<double>(smaller_tail), count, false))};
+  return {sorted[beyond], sorted[count - 1 - beyond], bootstrap_p(smaller_tail, count)};
 }
 
 }  // namespace semcortex::rsa

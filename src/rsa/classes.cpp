@@ -47,4 +47,17 @@ Vector class_rdm(std::span<const double> rdm, std::span<const Index> class_of) {
   return condensed(class_means(by_row, class_of));
 }
 
+std::vector<Index> blocks_of_like_size(std::span<const Index> class_of) {
+  const std::vector<double> sizes = sizes_of_classes(class_of);
+  std::vector<Index> blocks = sequence(std::ssize(sizes));
+  std::vector<Index> by_size = blocks;
+  std::ranges::stable_sort(by_size, std::greater(), [&](Index owner) { return sizes[owner]; });
+  Index largest = by_size.front();
+  for (const Index owner : by_size) {
+    if (2 * sizes[owner] <= sizes[largest]) largest = owner;
+    blocks[owner] = largest;
+  }
+  return blocks;
+}
+
 }  // namespace semcortex::rsa

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "rsa/kendall.hpp"
+#include "rsa/kendall_table.hpp"
+#include "semcortex/core/error.hpp"
 #include "semcortex/numeric/decompositions.hpp"
 #include "semcortex/numeric/products.hpp"
 #include "semcortex/rsa/pairs.hpp"
@@ -35,7 +37,8 @@ Comparer::Comparer(Comparison how, Index conditions, std::span<const std::uint8_
       root_weights_(weights_.cwiseSqrt()),
       total_weight_(weights_.sum()),
       alike_((weights_.array() == 1).all()),
-      ranker_(1, conditions, kept) {
+      kept_pairs_(sequence<std::uint32_t>(pairs())) {
+  std::erase_if(kept_pairs_, [&](std::uint32_t pair) { return weights_[pair] == 0; });
   if (is_whitened(how)) prepare_whitening(copies);
 }
 
@@ -66,21 +69,17 @@ void Comparer::whiten(Vector& values) const {
 }
 
 Vector Comparer::centred_ranks(std::span<const double> rdm) const {
-  ranker_.set(0, rdm);
-  if (std::isnan(ranker_.length(0))) return Vector::Constant(pairs(), not_a_number);
-  const auto doubled = row_of(ranker_.ranks(), 0);
-  Vector ranks(pairs());
-  if (alike_) {
-    for (Index pair = 0; pair < pairs(); ++pair) ranks[pair] = 0.5 * doubled[pair];
-    return ranks;
-  }
-  // Doubled mid-ranks that differ do so by two or more, so halving them keeps them apart.
-  const auto place = [&, offset = pairs()](Index pair) { return (doubled[pair] + offset) >> 1; };
-  Vector at_place = Vector::Zero(pairs());
-  for (Index pair = 0; pair < pairs(); ++pair) at_place[place(pair)] += weights_[pair];
+  const std::span<const ValueSorter::Entry> sorted = sorter_.sorted(rdm, kept_pairs_);
+  if (sorted.empty() || sorted.front().value == sorted.back().value)
+    return Vector::Constant(pairs(), not_a_number);
+  Vector ranks = Vector::Zero(pairs());
   double below = -total_weight_ / 2;
-  for (double& value : at_place) value = std::exchange(below, below + value) + value / 2;
-  for (Index pair = 0; pair < pairs(); ++pair) ranks[pair] = weights_[pair] > 0 ? at_place[place(pair)] : 0.0;
+  for (auto first = sorted.begin(), end = first; first != sorted.end();) {
+    double tied = weights_[first->place];
+    for (++end; end != sorted.end() && end->value == first->value; ++end) tied += weights_[end->place];
+    for (; first != end; ++first) ranks[first->place] = below + tied / 2;
+    below += tied;
+  }
   return ranks;
 }
 
@@ -115,11 +114,9 @@ double Comparer::compare(const Vector& prepared, const Vector& other_prepared) c
 
 void Comparer::compare_rows(ConstMatrixRefF brains, ConstMatrixRefF models, MatrixRefF out) const {
   if (is_dot_product(how_)) return numeric::multiply(brains, models, out, {.transpose_b = true});
-  for (Index brain = 0; brain < brains.rows(); ++brain) {
-    KendallCounter counter(row_of(brains, brain), weights_);
-    for (Index model = 0; model < models.rows(); ++model)
-      out(brain, model) = static_cast<float>(counter.tau(row_of(models, model), how_ == Comparison::tau_b));
-  }
+  ensure(total_weight_ == static_cast<double>(kept_pairs_.size()),
+         "no copies of conditions in a table of Kendall's tau");
+  kendall_table(brains, models, kept_pairs_, how_ == Comparison::tau_b, out);
 }
 
 }  // namespace semcortex::rsa

@@ -75,11 +75,12 @@ struct Judge {
     for (Verdict& verdict : family) {
       verdict.p = p_of(verdict);
       verdict.uncorrected = outcome_at(verdict, verdict.p);
-      tested.push_back(verdict.uncorrected == Outcome::empty ? not_a_number : verdict.p);
+      // Void tests still count: they are chosen by the same data, so the rest are no fair sample of nulls.
+      tested.push_back(verdict.uncorrected == Outcome::empty ? 1 : verdict.p);
     }
     const Vector q = stats::fdr_q(tested);
     for (Index i = 0; i < q.size(); ++i) {
-      family[i].q = q[i];
+      if (family[i].uncorrected != Outcome::empty) family[i].q = q[i];
       family[i].outcome = outcome_at(family[i], q[i]);
     }
     return family;

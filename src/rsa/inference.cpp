@@ -8,12 +8,11 @@
 namespace semcortex::rsa {
 namespace {
 
-Vector subjects_z(const Association& association) {
-  return association.rho.head(association.rho.size() - 1).unaryExpr(&stats::fisher_z);
-}
-
 Vector samples_of(const Level& level, const LevelMeasures& measures, Index cell, Index model) {
-  return measures.bootstrap.col(cell * std::ssize(level.rdms().models) + model).cast<double>();
+  const Index width = level.rdms().subjects() + 1;
+  return centred_samples(
+      measures.bootstrap.col(cell * std::ssize(level.rdms().models) + model).cast<double>(),
+      measures.observed(cell, (model + 1) * width - 1));
 }
 
 Association association_of(const Level& level, const LevelMeasures& measures, const Shuffles& shuffles,
@@ -28,7 +27,7 @@ Association association_of(const Level& level, const LevelMeasures& measures, co
       result.p[row] =
           stats::permutation_p(static_cast<double>(counts[row]), shuffles.count(), shuffles.exhaustive());
   result.mean_rho = result.rho.head(width - 1).mean();
-  result.over_subjects = stats::one_sample_t(values_of(subjects_z(result)), stats::Tail::upper);
+  result.over_subjects = stats::one_sample_t(values_of(result.subjects_z()), stats::Tail::upper);
   if (level.questions()[question].kind == Question::Kind::plain)
     result.interval = summarise_bootstrap(samples_of(level, measures, cell, question));
   return result;
@@ -40,7 +39,7 @@ bool has_t2(Comparison how) {
 }
 
 Vector z_differences(const CellResult& cell, const Contrast& contrast) {
-  return subjects_z(cell.associations[contrast.a]) - subjects_z(cell.associations[contrast.b]);
+  return cell.associations[contrast.a].subjects_z() - cell.associations[contrast.b].subjects_z();
 }
 
 void add_contrasts(const Level& level, const LevelMeasures& measures, const Matrix& between_models,

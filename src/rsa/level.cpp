@@ -17,8 +17,12 @@ Comparison for_shuffles(Comparison how, const Question& question) {
   return how == Comparison::whitened_cosine ? Comparison::whitened_pearson : how;
 }
 
-bool has_exact_null(const Question& question, const ModelTest& test) {
-  return test.comparer().how() == Comparison::spearman && question.kind != Question::Kind::partial;
+/// Calls `work` on stretches of `range` whose shuffled models take a few megabytes.
+template <class Work>
+void for_each_stretch(Block range, Index pairs, Work work) {
+  const Index size = std::clamp<Index>(2'000'000 / pairs / 16 * 16, 16, 512);
+  for (Index first = range.first; first < range.end(); first += size)
+    work(Block{0, first, std::min(size, range.end() - first)});
 }
 
 Vector centred_for_regression(Vector rdm, bool is_correlation) {
@@ -90,12 +94,41 @@ Matrix Level::observe(Index cell) const {
   return values;
 }
 
-void Level::make_ready(Question question, Block cells, const ModelTest& test) {
+std::vector<ShuffleTask> Level::shuffle_tasks(Index shuffles) const {
+  constexpr Index relabelling_in_rows = 16;  // Relabelling a model costs as much as so many brains' products.
+  const Index rows = rdms_.subjects() + 1;
+  const Index cells =
+      std::clamp<Index>(8'000'000 / rdms_.pairs() / rows, 1, std::min(rdms_.cells(), divide_up(2048, rows)));
+  const Index products = is_dot_product(comparer_.how()) ? 3'000'000'000 : 300'000'000;
+  const Index range =
+      std::clamp<Index>(products / (cells * rows + relabelling_in_rows) / rdms_.pairs() / 16 * 16, 16, 2048);
+  std::vector<ShuffleTask> tasks;
+  for (Index part = 0; part < divide_up(rdms_.cells(), cells); ++part)
+    for (Index question = 0; question < std::ssize(questions_); ++question)
+      for (Index index = 0; index < divide_up(shuffles, range); ++index)
+        tasks.push_back({question, block_at(part, cells, rdms_.cells()), block_at(index, range, shuffles)});
+  return tasks;
+}
+
+void Level::make_model_ready(Index question) {
+  if (ready_model_.question == question) return;
+  const Question& asked = questions_[question];
+  const Comparison how = for_shuffles(comparer_.how(), asked);
+  ready_model_ = {question, {}, {}};
+  if (how == Comparison::spearman && asked.kind != Question::Kind::partial)
+    ready_model_.ranks.emplace(1, condition_count(rdms_.pairs()))
+        .set(0, values_of(rdms_.models[asked.model]));
+  else
+    ready_model_.test = test_for(asked, how);
+}
+
+void Level::make_ready(Question question, Block cells) {
   if (question.kind != Question::Kind::partial) question.model = 0;  // The brains' side is the same for all.
   if (ready_.first_cell == cells.first && ready_.question == question) return;
   const Index per_cell = rdms_.subjects() + 1;
   ready_ = {cells.first, question, {}, {}};
-  if (has_exact_null(question, test))
+  const std::optional<ModelTest>& test = ready_model_.test;
+  if (!test)
     ready_.ranks.emplace(cells.count * per_cell, condition_count(rdms_.pairs()));
   else
     ready_.rows.resize(cells.count * per_cell, rdms_.pairs());
@@ -106,27 +139,49 @@ void Level::make_ready(Question question, Block cells, const ModelTest& test) {
         ready_.ranks->set(cell * per_cell + row, row_of(brains, row));
       else
         ready_.rows.row(cell * per_cell + row) =
-            test.brain_side(test.comparer().prepare(row_of(brains, row))).cast<float>();
+            test->brain_side(test->comparer().prepare(row_of(brains, row))).cast<float>();
     }
   }
 }
 
-void Level::tally(Index question, Block cells, const Shuffles& shuffles, Block range,
-                  std::span<std::int64_t> at_least) {
-  const Question& asked = questions_[question];
-  const ModelTest test = test_for(asked, for_shuffles(comparer_.how(), asked));
-  make_ready(asked, cells, test);
+void Level::tally(const ShuffleTask& task, const Shuffles& shuffles, std::span<std::int64_t> at_least) {
+  const Index width = rdms_.subjects() + 1;
+  at_least =
+      at_least.subspan((task.question * rdms_.cells() + task.cells.first) * width, task.cells.count * width);
+  make_model_ready(task.question);
+  make_ready(questions_[task.question], task.cells);
   if (ready_.ranks) {
-    RankedRdms model(1, shuffles.conditions());
-    model.set(0, values_of(rdms_.models[asked.model]));
-    std::vector<double> unused_maxima(range.count);
-    return tally_shuffles(*ready_.ranks, model, 0, shuffles, range, at_least, unused_maxima);
+    std::vector<double> unused_maxima(task.shuffles.count);
+    return tally_shuffles(*ready_.ranks, *ready_model_.ranks, 0, shuffles, task.shuffles, at_least,
+                          unused_maxima);
   }
-  const MatrixF null = test.shuffled(ready_.rows, test.model_side(shuffles, range));
-  for (Index row = 0; row < null.rows(); ++row) {
-    const auto observed = static_cast<float>(test.observed(ready_.rows.row(row).cast<double>()));
-    at_least[row] += (null.row(row).array() >= observed - ModelTest::tie_margin).count();
-  }
+  const ModelTest& test = *ready_model_.test;
+  VectorF to_reach(ready_.rows.rows());
+  for (Index row = 0; row < to_reach.size(); ++row)
+    to_reach[row] =
+        static_cast<float>(test.observed(ready_.rows.row(row).cast<double>())) - ModelTest::tie_margin;
+  for_each_stretch(task.shuffles, rdms_.pairs(), [&](Block stretch) {
+    const MatrixF null = test.shuffled(ready_.rows, test.model_side(shuffles, stretch));
+    for (Index row = 0; row < null.rows(); ++row)
+      at_least[row] += (null.row(row).array() >= to_reach[row]).count();
+  });
+}
+
+MatrixF Level::group_null(Block cells, const Shuffles& shuffles, Index count) const {
+  MatrixF groups(cells.count, rdms_.pairs());
+  for (Index row = 0; row < cells.count; ++row)
+    groups.row(row) =
+        comparer_.prepare(row_of(rdms_.with_group(cells.first + row), rdms_.subjects())).cast<float>();
+  MatrixF null(cells.count, std::ssize(rdms_.models) * count);
+  for (Index model = 0; model < std::ssize(rdms_.models); ++model)
+    for_each_stretch({0, 0, count}, rdms_.pairs(), [&](Block stretch) {
+      MatrixF moved(stretch.count, rdms_.pairs());
+      for (Index row = 0; row < stretch.count; ++row)
+        moved.row(row) =
+            tests_[model].model_side(shuffles, {0, (stretch.first + row) * shuffles.count() / count, 1});
+      null.middleCols(model * count + stretch.first, stretch.count) = tests_[model].shuffled(groups, moved);
+    });
+  return null;
 }
 
 MatrixF Level::resample(Block samples, std::uint64_t seed) const {

@@ -14,6 +14,14 @@ Vector unit_residual(Vector values, ConstMatrixRef basis) {
   return values * (length > 1e-7 ? 1 / length : not_a_number);
 }
 
+void write_relabelled(const MatrixF& square, std::span<const Index> order, float* out) {
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const float* const source = &square(order[i], 0);
+#pragma GCC unroll 4
+    for (const Index other : order.subspan(i + 1)) *out++ = source[other];
+  }
+}
+
 }  // namespace
 
 ModelTest::ModelTest(Comparer comparer, std::span<const double> model, std::vector<Vector> controls)
@@ -21,6 +29,8 @@ ModelTest::ModelTest(Comparer comparer, std::span<const double> model, std::vect
   ensure(rdms_.empty() || is_dot_product(comparer_.how()), "a dot-product comparison for a partial one");
   rdms_.insert(rdms_.begin(), as_vector(model));
   design_ = design_for(sequence(condition_count(std::ssize(model))));
+  for (Index row = 0; row < design_.rows() && comparer_.treats_pairs_alike(); ++row)
+    squares_.emplace_back(square_form(row_of(design_, row)).cast<float>());
 }
 
 Matrix ModelTest::design_for(std::span<const Index> order) const {
@@ -48,12 +58,10 @@ MatrixF ModelTest::model_side(const Shuffles& shuffles, Block range) const {
   std::vector<Index> order(shuffles.conditions());
   for (Index shuffle = 0; shuffle < range.count; ++shuffle) {
     shuffles.fill(range.first + shuffle, order);
-    const bool alike = comparer_.treats_pairs_alike();
-    const Matrix afresh = alike ? Matrix() : design_for(order);
-    for (Index row = 0; row < design_.rows(); ++row) {
-      const Vector moved = alike ? relabelled(row_of(design_, row), order) : Vector(afresh.row(row));
-      rows.row(row * range.count + shuffle) = moved.cast<float>();
-    }
+    for (Index row = 0; row < std::ssize(squares_); ++row)
+      write_relabelled(squares_[row], order, &rows(row * range.count + shuffle, 0));
+    if (squares_.empty())
+      rows(Eigen::seqN(shuffle, design_.rows(), range.count), Eigen::all) = design_for(order).cast<float>();
   }
   return rows;
 }

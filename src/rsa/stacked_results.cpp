@@ -58,4 +58,21 @@ std::vector<double> stack_results(const std::vector<CellResult>& cells, std::spa
   return stack;
 }
 
+double hemisphere_p(const std::vector<CellResult>& cells, const Hemispheres& sides, Index voxel_counts,
+                    Index count, Index models, const SignFlips& flips) {
+  std::vector<Vector> differences;
+  for (std::size_t pair = 0; pair < sides.left.size(); ++pair)
+    for (Index model = 0; model < models; ++model) {
+      const auto z = [&](Index region) {
+        return cells[region * voxel_counts + count].associations[model].subjects_z();
+      };
+      differences.emplace_back(z(sides.left[pair]) - z(sides.right[pair]));
+    }
+  std::erase_if(differences, [](const Vector& difference) { return difference.hasNaN(); });
+  if (differences.empty()) return not_a_number;
+  Matrix sum = Matrix::Zero(1, differences.front().size());
+  for (const Vector& difference : differences) sum += difference.transpose();
+  return sign_flip_p(sum, flips)[0];
+}
+
 }  // namespace semcortex::rsa

@@ -406,12 +406,17 @@ def test_the_bootstrap_spread_agrees_with_resampling_in_numpy(tmp_path):
         "--out",
         tmp_path / "out",
     )
-    differences = []
+    samples = []
     for _ in range(2000):
         drawn = rng.integers(12, size=12)
         rdms = [reordered(rdm, drawn) for rdm in (brains[rng.integers(5, size=5)].mean(0), a, b)]
         r = np.corrcoef(stats.rankdata(np.array(rdms)[:, rdms[0] > 0], axis=1))
-        differences.append(r[0, 1] - r[0, 2])
+        samples.append(np.arctanh(r[0, 1:]))
+    estimates = np.arctanh([stats.spearmanr(brains.mean(0), model).statistic for model in (a, b)])
+    samples = np.tanh(samples - np.median(samples, 0) + estimates)
+    differences = samples[:, 0] - samples[:, 1]
+    intervals = [[float(row["low"]), float(row["high"])] for row in rows_of(tmp_path / "out/group.tsv")]
+    np.testing.assert_allclose(intervals, np.percentile(samples, [2.5, 97.5], axis=0).T, atol=0.04)
     (row,) = rows_of(tmp_path / "out/differences.tsv")
     np.testing.assert_allclose(
         [float(row["low"]), float(row["high"])],

@@ -36,6 +36,13 @@ struct BootstrapSummary {
   double p = not_a_number;
 };
 
+/// Shifts the samples in Fisher's z so that their median is the estimate. A sample repeats some subjects,
+/// which makes its mean RDM noisier than the group's, and so its comparisons lower.
+Vector centred_samples(const Vector& samples, double estimate);
+
+/// When so many of the samples lie on the less common side of zero.
+double bootstrap_p(Index smaller_tail, Index samples);
+
 /// NaN samples are left out.
 BootstrapSummary summarise_bootstrap(const Vector& samples);
 

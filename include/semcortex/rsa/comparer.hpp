@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "semcortex/core/matrix.hpp"
-#include "semcortex/rsa/rank_null.hpp"
+#include "semcortex/rsa/value_sorter.hpp"
 
 namespace semcortex::rsa {
 
@@ -59,7 +59,8 @@ class Comparer {
   double total_weight_;
   bool alike_;
   Matrix whitening_;  // Conditions x conditions.
-  mutable RankedRdms ranker_;
+  std::vector<std::uint32_t> kept_pairs_;
+  mutable ValueSorter sorter_;
 };
 
 }  // namespace semcortex::rsa

@@ -28,7 +28,7 @@ struct Verdict {
   Prediction prediction = Prediction::difference;
   bool over_subjects = false;  ///< by second-level t-tests, rather than on the group's mean RDM
   double p = not_a_number;
-  double q = not_a_number;  ///< among the level's verdicts of this kind that are not void
+  double q = not_a_number;  ///< among the level's verdicts of this kind; NaN if void
   Outcome outcome = Outcome::empty;
   Outcome uncorrected = Outcome::empty;
 };

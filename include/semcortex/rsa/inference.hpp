@@ -21,6 +21,7 @@ struct Association {
 
   [[nodiscard]] double group_rho() const { return rho[rho.size() - 1]; }
   [[nodiscard]] double group_p() const { return p[p.size() - 1]; }
+  [[nodiscard]] Vector subjects_z() const { return rho.head(rho.size() - 1).unaryExpr(&stats::fisher_z); }
 };
 
 /// Model `a` less model `b` in one cell. Every test is two-sided.

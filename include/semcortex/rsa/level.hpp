@@ -1,9 +1,10 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 
 #include "semcortex/rsa/model_test.hpp"
 #include "semcortex/rsa/noise_ceiling.hpp"
+#include "semcortex/rsa/rank_null.hpp"
 
 namespace semcortex::rsa {
 
@@ -41,6 +42,13 @@ struct LevelRdms {
   [[nodiscard]] Matrix with_group(Index cell) const;
 };
 
+/// Some shuffles of one question in some cells.
+struct ShuffleTask {
+  Index question = 0;
+  Block cells;
+  Block shuffles;
+};
+
 /// The costly parts of a region analysis, in pieces that can be computed in any order.
 class Level {
  public:
@@ -53,10 +61,16 @@ class Level {
   /// Questions x (subjects, then the group).
   [[nodiscard]] Matrix observe(Index cell) const;
 
-  /// Adds to `at_least`, which is cells x (subjects + 1) for these cells, the shuffles in `range` that reach
-  /// the observed value. Calls in a row for the same cells share their preparation.
-  void tally(Index question, Block cells, const Shuffles& shuffles, Block range,
-             std::span<std::int64_t> at_least);
+  /// Tasks that cover every question, cell and shuffle. Each takes a fraction of a second and tens of
+  /// megabytes.
+  [[nodiscard]] std::vector<ShuffleTask> shuffle_tasks(Index shuffles) const;
+
+  /// Adds to `at_least`, which is questions x cells x (subjects + 1), the task's shuffles that reach the
+  /// observed value. Tasks in a row for the same cells share their preparation.
+  void tally(const ShuffleTask& task, const Shuffles& shuffles, std::span<std::int64_t> at_least);
+
+  /// Cells x (models x `count`): the group's comparisons under so many of the shuffles, evenly spread.
+  [[nodiscard]] MatrixF group_null(Block cells, const Shuffles& shuffles, Index count) const;
 
   /// Samples x (cells x models): the group's comparisons in those bootstrap samples.
   [[nodiscard]] MatrixF resample(Block samples, std::uint64_t seed) const;
@@ -70,15 +84,24 @@ class Level {
     MatrixF rows;
   };
 
+  /// Likewise the model of one question.
+  struct ReadyModel {
+    Index question = -1;
+    std::optional<ModelTest> test;
+    std::optional<RankedRdms> ranks;
+  };
+
   [[nodiscard]] ModelTest test_for(const Question& question, Comparison how) const;
   [[nodiscard]] Matrix brains_for(const Question& question, Index cell) const;
-  void make_ready(Question question, Block cells, const ModelTest& test);
+  void make_model_ready(Index question);
+  void make_ready(Question question, Block cells);
 
   LevelRdms rdms_;
   Comparer comparer_;
   std::vector<Question> questions_;
   std::vector<ModelTest> tests_;
   Ready ready_;
+  ReadyModel ready_model_;
 };
 
 }  // namespace semcortex::rsa

@@ -38,6 +38,7 @@ class ModelTest {
   Comparer comparer_;
   std::vector<Vector> rdms_;  // The model, then the controls.
   Matrix design_;             // Prepared and orthonormal: the model's residual, then a basis of the controls.
+  std::vector<MatrixF> squares_;  // The design's rows, if they can be relabelled as they are.
 };
 
 }  // namespace semcortex::rsa

@@ -11,7 +11,7 @@ struct RegionMethod {
   Distance distance = Distance::correlation;
   Noise noise = Noise::none;
   std::vector<Index> voxel_counts{all_voxels};
-  std::vector<Index> class_of;  ///< empty if there is no class level
+  std::vector<Index> class_of = {};  ///< empty if there is no class level
 
   [[nodiscard]] bool selects() const { return voxel_counts != std::vector<Index>{all_voxels}; }
   [[nodiscard]] bool uses_runs() const { return selects() || needs_runs(distance); }

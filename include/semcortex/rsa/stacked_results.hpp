@@ -31,4 +31,9 @@ StackedComparison compare_stacks(const std::vector<double>& first, const std::ve
 std::vector<double> stack_results(const std::vector<CellResult>& cells, std::span<const Index> regions,
                                   Index voxel_counts, Index count, Index models);
 
+/// The two-sided p, by sign flips, of the subjects' mean difference in Fisher z between the sides, over the
+/// same results. Unlike the tests of the stacks, it does not take regions and models to be independent.
+double hemisphere_p(const std::vector<CellResult>& cells, const Hemispheres& sides, Index voxel_counts,
+                    Index count, Index models, const SignFlips& flips);
+
 }  // namespace semcortex::rsa

@@ -54,6 +54,38 @@ TEST(Comparer, KendallAgreesWithCountingEveryPair) {
   EXPECT_NEAR(compared({Comparison::tau_a, 26}, a, b), surplus / pair_count(a.size()), 1e-12);
 }
 
+TEST(Comparer, ATableOfKendallsTauAgreesWithSingleComparisons) {
+  Random random(7, "test");
+  for (const Index conditions : {4, 5, 9, 12, 40, 256, 280})
+    for (const Comparison how : {Comparison::tau_a, Comparison::tau_b}) {
+      std::vector<std::uint8_t> kept(pair_count(conditions), 1);
+      kept[1] = how == Comparison::tau_a ? 1 : 0;
+      const Comparer comparer(how, conditions, kept);
+      MatrixF rows(conditions < 100 ? 19 : 3, comparer.pairs());
+      for (Index row = 0; row < rows.rows(); ++row)
+        rows.row(row) =
+            comparer.prepare(values_of(tied_rdm(conditions, std::array{1 << 20, 3, 200, 1}[row % 4], random)))
+                .cast<float>();
+      MatrixF table(rows.rows(), rows.rows());
+      comparer.compare_rows(rows, rows, table);
+      for (Index i = 0; i < rows.rows(); ++i)
+        for (Index j = 0; j <= i; j += 2) {
+          const double single = comparer.compare(rows.row(i).cast<double>(), rows.row(j).cast<double>());
+          for (const float tau : {table(i, j), table(j, i)})
+            EXPECT_TRUE(std::isnan(single) ? std::isnan(tau) : std::abs(tau - single) < 1e-7)
+                << conditions << " " << i << " " << j;
+        }
+    }
+}
+
+TEST(Bootstrap, SamplesAreShiftedInFishersZOntoTheEstimate) {
+  const Vector centred =
+      centred_samples(Vector{{std::tanh(0.1), not_a_number, std::tanh(0.9), std::tanh(0.4)}}, std::tanh(0.6));
+  EXPECT_TRUE(
+      centred(std::array{0, 2, 3}).isApprox(Vector{{std::tanh(0.3), std::tanh(1.1), std::tanh(0.6)}}));
+  EXPECT_TRUE(std::isnan(centred[1]));
+}
+
 TEST(Comparer, WhiteningWithPairsLeftOutInvertsTheirCovariance) {
   Random random(2, "test");
   const Vector a = tied_rdm(6, 50, random);

@@ -56,8 +56,8 @@ TEST(Level, ShufflesThatTieAreCountedByEveryComparison) {
     Level level({{blocks.data(), 1, 6}, {blocks}, false, {false}}, static_cast<Comparison>(how),
                 list_questions(1, false, false));
     std::vector<std::int64_t> at_least(2);
-    level.tally(0, {0, 0, 1}, shuffles, {0, 0, 10}, at_least);
-    level.tally(0, {0, 0, 1}, shuffles, {1, 10, 14}, at_least);
+    level.tally({0, {0, 0, 1}, {0, 0, 10}}, shuffles, at_least);
+    level.tally({0, {0, 0, 1}, {1, 10, 14}}, shuffles, at_least);
     EXPECT_THAT(at_least, ElementsAre(8, 8)) << how;
   }
 }
@@ -72,7 +72,33 @@ CellResult cell_with(double p_first, double p_second, double difference, double 
   return cell;
 }
 
-TEST(Hypotheses, EachOutcomeAndFdrWithoutTheVoidTests) {
+TEST(Hypotheses, VoidTestsCountInTheFalseDiscoveryRate) {
+  const std::vector<CellResult> cells{cell_with(0.01, 0.5, 0.2, 0.03), cell_with(0.5, 0.5, 0.2, 0.001)};
+  const auto verdicts =
+      judge(std::array{Hypothesis{0, 0, 1}}, cells, list_questions(2, false, false), 2, 0.05);
+  EXPECT_DOUBLE_EQ(verdicts[0].q, 0.06);
+  EXPECT_TRUE(std::isnan(verdicts[1].q));
+}
+
+TEST(Classes, AreShuffledAmongThoseOfLikeSize) {
+  std::vector<Index> class_of{-1};
+  for (const auto& [owner, size] : {std::pair{0, 3}, {1, 8}, {2, 4}, {3, 5}, {4, 2}})
+    class_of.insert(class_of.end(), size, owner);
+  EXPECT_THAT(blocks_of_like_size(class_of), ElementsAre(2, 1, 2, 1, 4));
+}
+
+TEST(Hemispheres, DifferWhenEverySubjectLeansOneWay) {
+  std::vector<CellResult> cells(4);
+  const std::array<Vector, 4> rho{Vector{{0.3, 0.2, 0.4, 0.1, 0}}, Vector{{0.1, 0.1, 0.1, 0, 0}},
+                                  Vector::Constant(5, not_a_number), Vector::Zero(5)};
+  for (std::size_t region = 0; region < 4; ++region)
+    cells[region].associations.emplace_back().rho = rho[region];
+  EXPECT_EQ(hemisphere_p(cells, {{0, 2}, {1, 3}}, 1, 0, 1, {4, 100, 0}), 2.0 / 16);
+  cells[0].associations[0].rho[3] = -0.05;
+  EXPECT_EQ(hemisphere_p(cells, {{0, 2}, {1, 3}}, 1, 0, 1, {4, 100, 0}), 4.0 / 16);
+}
+
+TEST(Hypotheses, EachOutcomeWithAndWithoutFdr) {
   const std::vector<CellResult> cells{cell_with(0.01, 0.5, 0.2, 0.001), cell_with(0.5, 0.01, -0.2, 0.001),
                                       cell_with(0.5, 0.5, 0.2, 0.001), cell_with(0.01, 0.01, 0.1, 0.045),
                                       cell_with(0.01, 0.01, 0.0, 0.9)};
