@@ -90,7 +90,7 @@ class Record:
 
     def __init__(self, name, method):
         self.name, self.method = name, " ".join(method.split())
-        self.ratios, self.figures = [], []
+        self.ratios, self.figures, self.tables = [], [], []
 
     def ratio(self, what, our_seconds, against, their_seconds, goal=None):
         ratio = their_seconds / our_seconds
@@ -104,6 +104,11 @@ class Record:
         self.figures.append(f"| {what} | {value} |")
         print(self.figures[-1], flush=True)
 
+    def table(self, title, header, rows):
+        lines = [f"| {' | '.join(cells)} |" for cells in [header, ["---"] * len(header), *rows]]
+        self.tables += ["", f"## {title}", "", *lines]
+        print(title, *lines, sep="\n", flush=True)
+
     def save(self):
         lines = [f"# {self.name}", "", self.method, ""]
         lines += [f"Measured by `./quickstart bench {self.name}` on {datetime.date.today()}: {machine()}."]
@@ -116,4 +121,4 @@ class Record:
             lines += self.ratios
         if self.figures:
             lines += ["", "| measure | value |", "|---|---|", *self.figures]
-        (PAGES / f"{self.name}.md").write_text("\n".join(lines) + "\n")
+        (PAGES / f"{self.name}.md").write_text("\n".join(lines + self.tables) + "\n")
