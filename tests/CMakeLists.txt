@@ -26,8 +26,4 @@ foreach(source mpi/pause.cpp slurm/hold.cpp)
   target_compile_definitions(${preload} PRIVATE OMPI_SKIP_MPICXX)
 endforeach()
 
-add_library(pause MODULE mpi/pause.cpp)
-target_link_libraries(pause PRIVATE MPI::MPI_CXX)
-target_compile_definitions(pause PRIVATE OMPI_SKIP_MPICXX)
-
 add_subdirectory(calibration)
