@@ -102,6 +102,7 @@ class WordnetModel : public job::Command {
     categories_ = categories_file_ ? io::read_categories(*categories_file_, wordnet) : used;
     if (categories_.empty())
       throw InputError("{}: names no synset", categories_file_.value_or(label_files_[0]).string());
+    if (used.empty()) job.warn("no row of the labels has a trial_type, so every feature is zero");
     std::vector<std::string> dropped;
     for (const Index category : used)
       if (std::ranges::find(categories_, category) == categories_.end())

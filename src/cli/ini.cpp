@@ -45,8 +45,10 @@ std::vector<IniEntry> read_ini(const io::Path& path) {
     const boost::program_options::options_description none;
     for (const auto& line : boost::program_options::parse_config_file(lines, none, true).options)
       entries.push_back(entry_of(line));
-  } catch (const std::exception& error) {
-    throw InputError("{}: {}", path.string(), error.what());
+  } catch (const boost::program_options::invalid_config_file_syntax& error) {
+    // Boost's own message never ends for a line that holds its placeholder, %invalid_line%.
+    throw InputError("{}: the line \"{}\" is neither key = value nor [section]", path.string(),
+                     error.tokens());
   }
   return entries;
 }

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <boost/beast/core/detail/base64.hpp>
+#include <cstring>
 #include <map>
 #include <pugixml.hpp>
 #include <sstream>
@@ -48,7 +49,8 @@ ElementType element_named(std::string_view name) {
 }
 
 std::string from_base64(std::string text) {
-  std::erase_if(text, [](char letter) { return letter <= ' '; });
+  if (std::strpbrk(text.c_str(), " \t\r\n") != nullptr)
+    std::erase_if(text, [](char letter) { return letter <= ' '; });
   std::string bytes(base64::decoded_size(text.size()) + 3, '\0');
   bytes.resize(base64::decode(bytes.data(), text.data(), text.size()).first);
   return bytes;

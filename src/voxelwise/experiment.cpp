@@ -82,7 +82,7 @@ void InputSettings::define(cli::Options& options) {
   options.analysis("test-runs", test_runs, "Each test run's first row.");
   options.analysis(
       "runs-table", runs_table,
-      "Instead of matrices, one row a run: file, features or events, and optionally split and confounds.");
+      "Instead of --responses, one row a run: file, and optionally features, events, split and confounds.");
   options.analysis("mask", mask, "The voxels or vertices of the runs table to fit. Without it, all are.");
   options.analysis("feature-names", feature_names, "A space's feature names, one a line.");
   options.analysis("nuisance", nuisance, "A feature space that is fitted but left out of predictions.")

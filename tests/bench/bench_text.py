@@ -3,6 +3,7 @@
 import os
 
 import harness
+import projection
 
 import support
 from oracles.made_up_stimuli import zipf_text
@@ -66,6 +67,9 @@ def main():
         support.assert_identical(folder / "one", folder / "two")
         record.ratio(
             f"plain text, {len(text) * COPIES / 1e9:.1f} GB, 2 ranks", two.seconds, "1 rank", one.seconds, 1.8
+        )
+        projection.record(
+            "text-model", f"51 words in {len(text) * COPIES / 1e9:.1f} GB of plain text", one, two
         )
         record.figure(f"Peak memory, 1 copy and {COPIES}", f"{small.peak_mb:.0f} MB and {one.peak_mb:.0f} MB")
         if support.DATA.is_dir():

@@ -81,6 +81,8 @@ def test_a_config_as_typed_on_windows(folder):
         ("study.tsv", "condition", "stimulus", "no column named condition"),
         ("confounds.tsv", "rot_z", "rot-z?", "only rot_x, rot_y"),
         ("settings.ini", "0.25", "0,25", '"0,25" is not a number such as 2.5'),
+        ("settings.ini", "alpha =", "alpha:", '"alpha: 0.25" is neither key = value'),
+        ("settings.ini", "alpha =", "%invalid_line%", "is neither key = value"),  # Found by fuzzing.
         ("settings.ini", "shuffles", "shufles", "Did you mean --shuffles?"),
     ],
 )
