@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 namespace semcortex::cli {
 namespace {
@@ -28,6 +29,12 @@ ByteCount parse_byte_count(std::string_view word) {
     throw InputError("\"{}\" is not a size such as 512M or 4G", word);
   }
   return {static_cast<Index>(bytes)};
+}
+
+/// No shell sees the paths of a config file.
+std::string with_home_expanded(std::string_view word) {
+  const char* const home = std::getenv("HOME");
+  return word.starts_with("~/") && home != nullptr ? home + std::string(word.substr(1)) : std::string(word);
 }
 
 io::Path from_anywhere(const io::Path& path) {
@@ -68,9 +75,9 @@ T PlainValue<T>::parse(std::string_view word, const io::Path& folder) {
   } else if constexpr (std::is_same_v<T, ByteCount>) {
     return parse_byte_count(word);
   } else if constexpr (std::is_same_v<T, io::Path>) {
-    return folder / word;
+    return folder / with_home_expanded(word);
   } else if constexpr (std::is_same_v<T, io::MatrixSource>) {
-    return io::MatrixSource::parse(word, folder);
+    return io::MatrixSource::parse(with_home_expanded(word), folder);
   } else {
     return std::string(word);
   }

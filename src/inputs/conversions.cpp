@@ -1,7 +1,6 @@
-#include "inputs/conversions.hpp"
-
 #include <algorithm>
 
+#include "inputs/study_sources.hpp"
 #include "semcortex/io/nifti.hpp"
 #include "semcortex/io/table.hpp"
 

@@ -49,10 +49,4 @@ void write_hierarchy(Hdf5File& file, const features::Hierarchy& hierarchy) {
   file.label_axes("hierarchy/links", "link, child and parent");
 }
 
-features::Hierarchy read_hierarchy(const Hdf5File& file) {
-  const std::vector<std::string> names = file.read_strings("hierarchy/names");
-  const MatrixOf<Index> links = file.read_matrix<Index>("hierarchy/links");
-  return in_context(file.path().string(), [&] { return features::hierarchy_from(names, links); });
-}
-
 }  // namespace semcortex::io

@@ -4,6 +4,8 @@
 #include <sstream>
 
 #include "semcortex/core/error.hpp"
+#include "semcortex/core/packing.hpp"
+#include "semcortex/io/elements.hpp"
 #include "semcortex/io/gifti.hpp"
 #include "semcortex/io/input_stream.hpp"
 
@@ -14,14 +16,11 @@ namespace {
 template <class T>
 MatrixOf<T> take_big_endian(std::string_view& bytes, Index rows, Index columns) {
   if (rows < 0 || 4 * rows * columns > std::ssize(bytes)) throw InputError("is cut short or damaged");
-  MatrixOf<T> values(rows, columns);
-  for (T& value : values_of(values)) {
-    std::uint32_t word = 0;
-    for (const char byte : bytes.substr(0, 4)) word = word << 8 | static_cast<std::uint8_t>(byte);
-    value = std::bit_cast<T>(word);
-    bytes.remove_prefix(4);
-  }
-  return values;
+  Matrix values(rows, columns);
+  decode_elements(bytes_of(bytes).data(), {element_type_of<T>, std::endian::native != std::endian::big},
+                  values_of(values));
+  bytes.remove_prefix(4 * values.size());
+  return values.cast<T>();
 }
 
 /// The footer starts with tags, of which 2 says whether the vertices are in scanner coordinates already.

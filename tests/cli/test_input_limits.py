@@ -1,6 +1,7 @@
 """Small files whose headers claim too much. Each run may use 1 GB, so one that made room first would fail."""
 
 import gzip
+import re
 import struct
 
 import h5py
@@ -73,6 +74,7 @@ def sparse_text(path):
         (MODEL, "large.npy", npy, "is truncated"),
         (MODEL, "large.h5", hdf5("x", (10**5, 10**5)), "over the limit"),
         (MODEL, "large.mat", matlab(np.ones((3, 7))), "over the limit"),
+        (MODEL, "cells.mat", matlab(np.ones((3, 7), object)), "over the limit|damaged"),
         (MODEL, "large.tsv", sparse_text, "over the limit of 4.0 GB"),
         (BRAIN, "stack.h5", hdf5("x", (10**4, 2000, 2000)), "over the limit"),
         (BRAIN, "rdms.h5", hdf5("dissimilarities", (10**5, 499500), "pattern_descriptors"), "over the limit"),
@@ -84,4 +86,4 @@ def test_a_claim_past_a_limit_is_refused_before_room_is_made(tmp_path, command, 
     write(tmp_path / name)
     capped = ["prlimit", f"--data={1 << 30}"]
     message = support.refusal(*(command + name).split(), "--out", "out", cwd=tmp_path, launcher=capped)
-    assert name in message and cause in message
+    assert name in message and re.search(cause, message)

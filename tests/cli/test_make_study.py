@@ -8,6 +8,7 @@ import pytest
 from nilearn.glm import save_glm_to_bids
 from nilearn.glm.first_level import FirstLevelModel
 from scipy.io import savemat
+from scipy.io.matlab import MatlabObject
 from scipy.spatial.distance import pdist
 
 from oracles.rsa_data import AFFINE, rows_of, write_features, write_image, write_rows
@@ -58,9 +59,9 @@ def write_spm(folder, subject, described):
         image.header["descrip"] = f"spm_spm:beta ({number:04}) - {name}".encode() if described else b"warped"
         nib.save(image, folder / f"beta_{number:04}.{'nii' if described else 'img'}")
     if not described:
-        savemat(
-            folder / "SPM.mat", {"SPM": {"xX": {"name": np.array(list(betas), object)}}}, do_compression=True
-        )
+        handle = MatlabObject(np.array([(np.eye(2),)], [("mat", object)]), "nifti")
+        design = {"xY": {"VY": {"private": handle, "n": 1}}, "xX": {"name": np.array(list(betas), object)}}
+        savemat(folder / "SPM.mat", {"SPM": design}, do_compression=True)
 
 
 def test_spm_by_descriptions_or_by_its_design_and_on_to_rsa(tmp_path):
@@ -121,20 +122,33 @@ def test_maps_that_nilearn_saved(tmp_path):
     assert "do not belong in one study" in refused(tmp_path, "--nilearn", "maps")
 
 
+def save_betas(path, betas):
+    if path.suffixes == [".mat"]:
+        return savemat(path, {"R2": INSIDE, "modelmd": betas})
+    if path.suffix == ".hdf5":
+        with h5py.File(path, "w") as file:
+            return file.update(R2=INSIDE, betasmd=betas)
+    with h5py.File(path, "w", userblock_size=512) as file:
+        file.create_dataset("modelmd", data=betas.T, compression="gzip").attrs["MATLAB_class"] = np.bytes_(
+            "single"
+        )
+    with path.open("r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+
+
 @pytest.mark.parametrize("listed", [False, True], ids=["volumes", "voxels"])
-@pytest.mark.parametrize("extension", ["hdf5", "mat"])
+@pytest.mark.parametrize("extension", ["hdf5", "mat", "v73.mat"])
 def test_glmsingle_trials(tmp_path, extension, listed):
     write_image(tmp_path / "grid.nii", INSIDE)
     trials = [["condition", "run"], *([word, number] for number in (1, 2) for word in WORDS), ["n/a", 2]]
     write_rows(tmp_path / "trials.tsv", trials)
     for subject, runs in enumerate(PATTERNS):
         betas = np.stack([*runs[0], *runs[1], np.ones(SHAPE, "f")], axis=-1)
-        if extension == "mat":
-            betas = betas.transpose(2, 1, 0, 3)[INSIDE.T][:, None, None] if listed else betas
-            savemat(tmp_path / f"s{subject}.mat", {"R2": INSIDE, "modelmd": betas})
-            continue
-        with h5py.File(tmp_path / f"s{subject}.hdf5", "w") as file:
-            file.update(R2=INSIDE, betasmd=betas[INSIDE][:, None, None] if listed else betas)
+        if listed:
+            betas = (betas[INSIDE] if extension == "hdf5" else betas.transpose(2, 1, 0, 3)[INSIDE.T])[
+                :, None, None
+            ]
+        save_betas(tmp_path / f"s{subject}.{extension}", betas)
     options = ["--glmsingle", "{subject}." + extension, "--trials", "trials.tsv", "--grid", "grid.nii"]
     check_planted(tmp_path, *options, inside=INSIDE if listed else True)
     write_rows(tmp_path / "trials.tsv", trials[:-1])

@@ -70,6 +70,13 @@ def test_a_config_as_typed_on_windows(folder):
     np.testing.assert_equal(result_of(folder, command), expected)
 
 
+def test_a_config_may_name_the_home_folder(folder, tmp_path):
+    config = tmp_path / "elsewhere.ini"
+    config.write_text("brain-rdm = s=~/rdm.tsv\nmodel = m=~/model.tsv\nout = ~/mine\nno-report = yes\n")
+    support.run("rsa", "--config", config, env={"HOME": str(folder)})
+    assert (folder / "mine/result.h5").exists()
+
+
 @pytest.mark.parametrize(
     ("name", "before", "after", "cause"),
     [

@@ -19,6 +19,5 @@ std::vector<Index> read_categories(const Path& path, const features::Hierarchy& 
 
 /// As /hierarchy/names and /hierarchy/links.
 void write_hierarchy(Hdf5File& file, const features::Hierarchy& hierarchy);
-features::Hierarchy read_hierarchy(const Hdf5File& file);
 
 }  // namespace semcortex::io
