@@ -15,7 +15,7 @@ constexpr double anchor_tolerance = 5e-4;
 
 /// basis diag(weights) basis', for weights that are not negative.
 Matrix weighted_gram(const Matrix& basis, const Vector& weights) {
-  return numeric::gram_of_rows(basis * weights.cwiseSqrt().asDiagonal());
+  return numeric::gram_of_rows(basis * Vector(weights.cwiseSqrt()).asDiagonal());
 }
 
 /// A penalty above every eigenvalue leaves G close to the identity, so the small difference is formed.
@@ -89,12 +89,20 @@ class DualValidator final : public CrossValidator {
   [[nodiscard]] Validation validate(ConstMatrixRefF responses, ConstMatrixRefF projected,
                                     bool keep_predictions) const override {
     FoldScores scores = zero_scores(std::ssize(penalties_), responses.cols());
-    std::vector<MatrixF> kept;
-    MatrixF sums(3 * penalties_.size(), responses.cols());
-    const auto sum = [&](Index row) -> Row { return sums.row(row).cast<double>(); };
+    const Index rows = 3 * std::ssize(penalties_);
+    MatrixF sums(rows * std::ssize(folds_), responses.cols());
+    std::vector<MatrixF> kept(folds_.size());
+    std::vector<DualFoldWork> work;
     for (const DualFold& fold : folds_) {
-      kept.emplace_back(keep_predictions ? fold.rows.count * std::ssize(shares_) : 0, responses.cols());
-      score_dual_fold(view_of(fold), strided(projected), strided(sums), strided(kept.back()));
+      MatrixF& own = kept[fold.rows.index];
+      own.resize(keep_predictions ? fold.rows.count * std::ssize(shares_) : 0, responses.cols());
+      work.push_back({view_of(fold), strided(sums.middleRows(fold.rows.index * rows, rows)), strided(own)});
+    }
+    score_dual_folds(work, strided(projected));
+    for (const DualFold& fold : folds_) {
+      const auto sum = [&](Index row) -> Row {
+        return sums.row(fold.rows.index * rows + row).cast<double>();
+      };
       const FoldScorer scorer(rows_in(responses, fold.rows), std::ssize(folds_));
       for (Index index = 0; index < std::ssize(penalties_); ++index)
         scorer.add({sum(3 * index), sum(3 * index + 1), sum(3 * index + 2)},

@@ -5,125 +5,39 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "encoding/dual_folds_kernel.cpp"
-#include <hwy/aligned_allocator.h>
 #include <hwy/foreach_target.h>  // IWYU pragma: keep
-#include <hwy/highway.h>
+
+#include "encoding/strips-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace semcortex::encoding::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
-using Floats = hn::CappedTag<float, 16>;
-constexpr Floats floats;
-constexpr Index lanes = hn::MaxLanes(Floats());
-
-/// Voxels go through a fold this many at a time. A strip is a matrix with that many columns.
-constexpr Index strip = 2 * lanes;
-
-/// One packed panel times a strip, with every sum in a register. `place(row)` says where a row goes.
-template <class Place>
-HWY_INLINE void multiply_panel(const float* HWY_RESTRICT panel, const float* HWY_RESTRICT right, Index depth,
-                               Place place) {
-  hn::Vec<Floats> low[panel_rows];   // NOLINT(*-avoid-c-arrays): vector types lose attributes in templates.
-  hn::Vec<Floats> high[panel_rows];  // NOLINT(*-avoid-c-arrays)
-#pragma GCC unroll 6
-  for (Index row = 0; row < panel_rows; ++row) low[row] = high[row] = hn::Zero(floats);
-  for (Index step = 0; step < depth; ++step, panel += panel_rows, right += strip) {
-    __builtin_prefetch(panel + 512);
-    const auto right_low = hn::Load(floats, right);
-    const auto right_high = hn::Load(floats, right + lanes);
-#pragma GCC unroll 6
-    for (Index row = 0; row < panel_rows; ++row) {
-      const auto left = hn::Set(floats, panel[row]);
-      low[row] = hn::MulAdd(left, right_low, low[row]);
-      high[row] = hn::MulAdd(left, right_high, high[row]);
-    }
-  }
-#pragma GCC unroll 6
-  for (Index row = 0; row < panel_rows; ++row) {
-    hn::Store(low[row], floats, place(row));
-    hn::Store(high[row], floats, place(row) + lanes);
-  }
+HWY_INLINE auto words_of(const float* panel) {
+  return [panel](Index row, Index step) {
+    if (row == 0) __builtin_prefetch(panel + step * panel_rows + 512);
+    return panel[step * panel_rows + row];
+  };
 }
 
 /// A packed matrix times a strip. Rows of the result are `stride` apart, and padding rows are written too.
 HWY_INLINE void multiply_packed(const float* packed, Index rows, const float* right, Index depth, float* out,
                                 Index stride) {
   for (Index first = 0; first < rows; first += panel_rows)
-    multiply_panel(packed + first * depth, right, depth,
-                   [&](Index row) { return out + (first + row) * stride; });
+    multiply_tile(floats, words_of(packed + first * depth), right, depth,
+                  [&](Index row, Index half, hn::Vec<Floats> sums)
+                      HWY_ATTR { hn::Store(sums, floats, out + (first + row) * stride + half); });
 }
 
-using Ints = hn::RebindToSigned<Floats>;
-constexpr Ints ints;
-
-/// Each lane holds two 16-bit integers. Adds both products to `sum`.
-HWY_INLINE hn::Vec<Ints> add_pair_products(hn::Vec<Ints> sum, hn::Vec<Floats> left, hn::Vec<Floats> right) {
-#if HWY_TARGET == HWY_SCALAR
-  const std::int32_t a = hn::GetLane(hn::BitCast(ints, left));
-  const std::int32_t b = hn::GetLane(hn::BitCast(ints, right));
-  return sum +
-         hn::Set(ints, static_cast<std::int16_t>(a) * static_cast<std::int16_t>(b) + (a >> 16) * (b >> 16));
-#else
-  const hn::Repartition<std::int16_t, Ints> shorts;
-  auto odd = hn::Zero(ints);
-  const auto even = hn::ReorderWidenMulAccumulate(ints, hn::BitCast(shorts, left), hn::BitCast(shorts, right),
-                                                  hn::Zero(ints), odd);
-  sum = hn::Add(sum, hn::RearrangeToOddPlusEven(even, odd));
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
-  asm volatile("" : "+v"(sum.raw));  // Or GCC does all the multiplications first, and runs out of registers.
-#endif
-  return sum;
-#endif
-}
-
-/// As `multiply_panel`, for one segment of `columns` of a quantised panel and strip. 16-bit products
-/// run at nearly twice the rate of floats.
+/// One segment of `columns` of a quantised panel times that of a strip; `place(row)` says where a row goes.
+/// 16-bit products run at nearly twice the rate of floats.
 template <class Place>
-HWY_INLINE void multiply_quantised(const float* HWY_RESTRICT panel, const float* HWY_RESTRICT right,
-                                   Index columns, Place place) {
-  hn::Vec<Ints> low[panel_rows];   // NOLINT(*-avoid-c-arrays)
-  hn::Vec<Ints> high[panel_rows];  // NOLINT(*-avoid-c-arrays)
-#pragma GCC unroll 6
-  for (Index row = 0; row < panel_rows; ++row) low[row] = high[row] = hn::Zero(ints);
-  for (const float* end = panel + divide_up(columns, 2) * panel_rows; panel != end;
-       panel += panel_rows, right += strip) {
-    __builtin_prefetch(panel + 512);
-    const auto right_low = hn::Load(floats, right);
-    const auto right_high = hn::Load(floats, right + lanes);
-#pragma GCC unroll 6
-    for (Index row = 0; row < panel_rows; ++row) {
-      const auto left = hn::Set(floats, panel[row]);
-      low[row] = add_pair_products(low[row], left, right_low);
-      high[row] = add_pair_products(high[row], left, right_high);
-    }
-  }
-#pragma GCC unroll 6
-  for (Index row = 0; row < panel_rows; ++row) {
-    const auto scale = hn::Set(floats, panel[row]);
-    hn::Store(hn::ConvertTo(floats, low[row]) * (scale * hn::Load(floats, right)), floats, place(row));
-    hn::Store(hn::ConvertTo(floats, high[row]) * (scale * hn::Load(floats, right + lanes)), floats,
-              place(row) + lanes);
-  }
-}
-
-/// Quantises `rows` of a strip as one segment, each voxel with a scale of its own.
-HWY_INLINE void quantise_strip(const float* values, Index rows, float* out) {
-  for (Index half = 0; half < strip; half += lanes) {
-    const auto row_at = [&](Index row) {
-      return row < rows ? hn::Load(floats, values + row * strip + half) : hn::Zero(floats);
-    };
-    auto squares = hn::Set(floats, 1e-30F);
-    for (Index row = 0; row < rows; ++row) squares = hn::MulAdd(row_at(row), row_at(row), squares);
-    const auto scale = hn::Sqrt(squares) / hn::Set(floats, quantised_norm);
-    const auto inverse = hn::Set(floats, 1) / scale;
-    for (Index row = 0; row < rows; row += 2) {
-      const auto first = hn::And(hn::NearestInt(row_at(row) * inverse), hn::Set(ints, 0xffff));
-      const auto second = hn::ShiftLeft<16>(hn::NearestInt(row_at(row + 1) * inverse));
-      hn::Store(hn::BitCast(floats, hn::Or(first, second)), floats, out + row / 2 * strip + half);
-    }
-    hn::Store(scale, floats, out + divide_up(rows, 2) * strip + half);
-  }
+HWY_INLINE void multiply_quantised(const float* panel, const float* right, Index columns, Place place) {
+  const Index pairs = divide_up(columns, 2);
+  multiply_tile(ints, words_of(panel), right, pairs, [&](Index row, Index half, hn::Vec<Ints> sums) HWY_ATTR {
+    const auto scale =
+        hn::Set(floats, panel[pairs * panel_rows + row]) * hn::Load(floats, right + pairs * strip + half);
+    hn::Store(hn::ConvertTo(floats, sums) * scale, floats, place(row) + half);
+  });
 }
 
 /// out = a * x + b * y, over whole strips.
@@ -138,11 +52,10 @@ class FoldPass {
  public:
   explicit FoldPass(const DualFoldView& fold) : fold_(fold) {}
 
-  void run(Strided<const float> projected, Strided<float> sums, Strided<float> predictions) {
-    for (Index first = 0; first < projected.columns; first += strip) {
-      const Index count = std::min(strip, projected.columns - first);
-      load(projected, first, count);
-      blend_bands();
+  void run(const float* projected, Strided<float> sums, Strided<float> predictions) {
+    for (Index first = 0; first < sums.columns; first += strip) {
+      const Index count = std::min(strip, sums.columns - first);
+      blend_bands(projected + first * quantised_depth(fold_.bands));
       for (Index anchor = 0; anchor < anchors_; ++anchor) predict(anchor);
       sum_predictions();
       for (Index row = 0; row < sums.rows; ++row)
@@ -154,36 +67,15 @@ class FoldPass {
   }
 
  private:
-  using Buffer = hwy::AlignedFreeUniquePtr<float[]>;  // NOLINT(*-avoid-c-arrays)
-  static Buffer strip_of(Index rows) { return hwy::AllocateAligned<float>(rows * strip); }
-
   float* of_anchor(Index anchor) { return blended_.get() + anchor * height_ * strip; }
   float* responses() { return of_anchor(anchors_); }
 
-  HWY_NOINLINE void load(Strided<const float> projected, Index first, Index count) {
-    float* out = projected_.get();
-    for (const Block& band : fold_.bands) {
-      for (Index row = 0; row < band.count; ++row) {
-        const float* from = projected.row(band.first + row) + first;
-        float* to = scratch_.get() + row * strip;
-        __builtin_prefetch(from + 16 * projected.stride);
-        __builtin_prefetch(from + 16 * projected.stride + strip - 1);
-        if (count == strip)
-          hwy::CopyBytes<strip * sizeof(float)>(from, to);
-        else
-          std::fill(std::copy_n(from, count, to), to + strip, 0.0F);
-      }
-      quantise_strip(scratch_.get(), band.count, out);
-      out += quantised_depth(band.count) * strip;
-    }
-  }
-
   /// A panel of the basis holds both terms of three samples.
-  HWY_NOINLINE void blend_bands() {
+  HWY_NOINLINE void blend_bands(const float* projected) {
     constexpr Index together = panel_rows / 2;
     const float* panel = fold_.basis;
     for (Index first = 0; first < fold_.rows; first += together) {
-      const float* right = projected_.get();
+      const float* right = projected;
       for (const Block& band : fold_.bands) {
         float* out = terms_.get() + 2 * band.index * strip;
         multiply_quantised(panel, right, band.count, [out, terms = term_count_](Index row) {
@@ -244,19 +136,18 @@ class FoldPass {
   Index anchors_ = std::ssize(fold_.anchors);
   Index term_count_ = 2 * std::ssize(fold_.bands);
   Index height_ = round_up(fold_.rows, panel_rows) + 1;  // Odd, so that anchors fall in different cache sets.
-  Buffer projected_ = strip_of(quantised_depth(fold_.bands));
-  Buffer terms_ = strip_of(panel_rows / 2 * term_count_);
-  Buffer blended_ = strip_of(round_up(anchors_ + 1, panel_rows) * height_);
-  Buffer residual_ = strip_of(height_);
-  Buffer scratch_ = strip_of(std::max(height_, longest_band));
-  Buffer anchored_ = strip_of(anchors_);
-  Buffer mixed_ = strip_of(round_up(fold_.penalties, panel_rows));
-  Buffer sums_ = strip_of(3 * fold_.penalties);
+  StripBuffer terms_ = strip_of(panel_rows / 2 * term_count_);
+  StripBuffer blended_ = strip_of(round_up(anchors_ + 1, panel_rows) * height_);
+  StripBuffer residual_ = strip_of(height_);
+  StripBuffer scratch_ = strip_of(height_);
+  StripBuffer anchored_ = strip_of(anchors_);
+  StripBuffer mixed_ = strip_of(round_up(fold_.penalties, panel_rows));
+  StripBuffer sums_ = strip_of(3 * fold_.penalties);
 };
 
-void score_fold(const DualFoldView& fold, Strided<const float> projected, Strided<float> sums,
-                Strided<float> predictions) {
-  FoldPass(fold).run(projected, sums, predictions);
+void score_folds(std::span<const DualFoldWork> folds, Strided<const float> projected) {
+  const StripBuffer strips = quantised_strips(projected, folds.front().fold.bands);
+  for (const DualFoldWork& work : folds) FoldPass(work.fold).run(strips.get(), work.sums, work.predictions);
 }
 
 }  // namespace semcortex::encoding::HWY_NAMESPACE
@@ -265,11 +156,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace semcortex::encoding {
 
-HWY_EXPORT(score_fold);
+HWY_EXPORT(score_folds);
 
-void score_dual_fold(const DualFoldView& fold, Strided<const float> projected, Strided<float> sums,
-                     Strided<float> predictions) {
-  HWY_DYNAMIC_DISPATCH(score_fold)(fold, projected, sums, predictions);
+void score_dual_folds(std::span<const DualFoldWork> folds, Strided<const float> projected) {
+  HWY_DYNAMIC_DISPATCH(score_folds)(folds, projected);
 }
 
 }  // namespace semcortex::encoding

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "semcortex/core/index.hpp"
@@ -64,10 +65,18 @@ struct DualFoldView {
   const float* ones = nullptr;         ///< A constant, in the fold's rotated samples.
 };
 
-/// `sums` gets three rows a penalty: of p, p squared and p times y. `predictions`, unless it has no rows,
-/// gets each anchor's p, one above the other.
-void score_dual_fold(const DualFoldView& fold, Strided<const float> projected, Strided<float> sums,
-                     Strided<float> predictions);
+struct DualFoldWork {
+  DualFoldView fold;
+  Strided<float> sums;         ///< Gets three rows a penalty: of p, p squared and p times y.
+  Strided<float> predictions;  ///< Unless it has no rows, gets each anchor's p, one above the other.
+};
+
+/// The folds must have the same bands.
+void score_dual_folds(std::span<const DualFoldWork> folds, Strided<const float> projected);
+
+/// The integers of the chosen rows times `right`, whose columns are quantised.
+void multiply_rounded(Strided<const std::int16_t> rows, std::span<const Index> chosen,
+                      Strided<const float> right, Strided<float> out);
 
 void subtract_medians(Strided<float> run, Index window);
 
