@@ -85,7 +85,8 @@ class Identification {
     const Index fit = 20 * samples() * columns + 32 * side * side + 40 * samples() * chosen +
                       32 * window_count() * window_count();
     const Index pca = space_ ? 4 * features() * (space_->voxels() + 12 * features()) : 0;
-    const Index shared = 4 * samples() * std::ssize(voxels_);
+    const Index shared =
+        samples() * (2 * std::ssize(voxels_) + (space_ ? 8 * settings_.resamples * sizes_.back() : 0));
     return {.memory_per_rank = std::max(fit, pca),
             .memory_per_node = shared,
             .disk = shared + voxelwise::Responses::disk_bytes(experiment_),
@@ -97,14 +98,17 @@ class Identification {
     const auto compute = [&](Block block, parallel::BlockRows& rows) {
       const voxelwise::VoxelResponses read =
           responses.read(std::span(voxels_).subspan(block.first, block.count));
-      rows.matrix<float>("responses") << read.train.transpose(), read.test.mean.transpose();
+      MatrixF series(block.count, samples());
+      series << read.train.transpose(), read.test.mean.transpose();
+      rows.matrix<std::int16_t>("responses") = encoding::rounded(series);
     };
-    return job_.run({.name = "cleaning",
-                     .unit = "voxels",
-                     .items = std::ssize(voxels_),
-                     .block_size = 256,
-                     .outputs = {parallel::row_per_item<float>("responses", {samples()})},
-                     .compute = compute});
+    return job_.run(
+        {.name = "cleaning",
+         .unit = "voxels",
+         .items = std::ssize(voxels_),
+         .block_size = 496,  // A power of two would make the transposition miss the cache.
+         .outputs = {parallel::row_per_item<std::int16_t>("responses", {encoding::rounded_width(samples())})},
+         .compute = compute});
   }
 
   parallel::StageRows resample_components() {
@@ -113,13 +117,14 @@ class Identification {
       if (weights.size() == 0) weights = space_->weights();
       const VectorF counts =
           semantic::resample_counts(weights.rows(), Random(job_.seed(), "space", block.first));
-      const MatrixF components = semantic::components_of(weights, counts, sizes_.back());
-      std::ranges::copy(values_of(components), rows.values<float>("components").begin());
+      const Matrix coordinates = semantic::feature_coordinates(
+          experiment_.spaces, semantic::components_of(weights, counts, sizes_.back()));
+      std::ranges::copy(values_of(coordinates), rows.values<double>("coordinates").begin());
     };
     return job_.run({.name = "components",
                      .unit = "resamples",
                      .items = settings_.resamples,
-                     .outputs = {parallel::row_per_item<float>("components", {sizes_.back(), features()})},
+                     .outputs = {parallel::row_per_item<double>("coordinates", {samples(), sizes_.back()})},
                      .compute = compute});
   }
 
@@ -127,17 +132,18 @@ class Identification {
   [[nodiscard]] encoding::Design design_of(Index model) const {
     if (model == 0) return experiment_.design();
     const Index place = component_models() - model;
-    const ConstMapOf<float> components(
-        components_.matrix<float>("components").row(place % settings_.resamples).data(),
-        sizes_[place / settings_.resamples], features());
-    return experiment_.design_of(semantic::projected_features(experiment_.spaces, components));
+    const ConstMapOf<double> coordinates(
+        components_.matrix<double>("coordinates").row(place % settings_.resamples).data(), samples(),
+        sizes_.back());
+    return experiment_.design_of(semantic::projected_features(
+        experiment_.spaces, coordinates.leftCols(sizes_[place / settings_.resamples])));
   }
 
   parallel::StageRows identify() {
     const Vector penalties = subject_.penalties()(voxels_);
     const auto compute = [&](Block block, parallel::BlockRows& rows) {
       const Matrix scores = windows_.summed(semantic::test_log_likelihoods(
-          design_of(block.first), responses_.matrix<float>("responses"), penalties, settings_.voxels));
+          design_of(block.first), responses_.matrix<std::int16_t>("responses"), penalties, settings_.voxels));
       rows.values<double>("accuracy")[0] = windows_.accuracy(scores);
       for (Index window = 0; window < scores.rows(); ++window)
         scores.row(window).maxCoeff(&rows.values<Index>("matches")[window]);
@@ -177,7 +183,8 @@ class Identification {
       const auto own = by_size.row(at);
       table.row(sizes_[at], own.mean(), own.minCoeff(), own.maxCoeff(), windows_.chance());
       result.summary()["accuracy_by_components"][std::to_string(sizes_[at])] = own.mean();
-      result.finding(fmt::format("With {} components: {:.1f}%.", sizes_[at], 100 * own.mean()));
+      result.finding(fmt::format("With {} component{}: {:.1f}%.", sizes_[at], sizes_[at] == 1 ? "" : "s",
+                                 100 * own.mean()));
     }
   }
 

@@ -60,7 +60,17 @@ Spectrum leading_spectrum(Matrix symmetric, Index count) {
 }
 
 Spectrum rough_leading_spectrum(MatrixF symmetric, Index count) {
-  return leading_by(LAPACKE_ssyevr, symmetric, count);
+  const lapack_int side = side_of(symmetric);
+  if (8 * count < side) return leading_by(LAPACKE_ssyevr, symmetric, count);
+  VectorF values(side);
+  // LAPACK gives the size of its workspace as a float, which can round a large one down.
+  std::vector<float> work(1 + 6 * side + 2 * symmetric.size());
+  std::vector<lapack_int> indices(3 + 5 * side);
+  check_lapack(LAPACKE_ssyevd_work(LAPACK_COL_MAJOR, 'V', 'L', side, symmetric.data(), side, values.data(),
+                                   work.data(), static_cast<lapack_int>(work.size()), indices.data(),
+                                   static_cast<lapack_int>(indices.size())),
+               "an eigendecomposition");
+  return largest_first(values.tail(count).cast<double>(), symmetric.bottomRows(count).cast<double>());
 }
 
 Svd thin_svd(Matrix a) {

@@ -73,10 +73,10 @@ Matrix covariance_of(std::span<const Scatter> parts) {
 }
 
 numeric::Spectrum principal_components(Matrix covariance, Index count) {
-  const bool few = 8 * count < covariance.rows();
-  numeric::Spectrum found = few ? numeric::rough_leading_spectrum(covariance.cast<float>(), count)
+  numeric::Spectrum found = count < covariance.rows()
+                                ? numeric::rough_leading_spectrum(covariance.cast<float>(), count)
                                 : numeric::symmetric_spectrum(std::move(covariance));
-  found = {found.values.head(count).cwiseMax(0), found.vectors.topRows(count)};
+  found.values = found.values.cwiseMax(0);
   for (auto component : found.vectors.rowwise())
     if (component.maxCoeff() < -component.minCoeff()) component *= -1;
   return found;

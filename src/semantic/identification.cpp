@@ -1,7 +1,7 @@
 #include "semcortex/semantic/identification.hpp"
 
-#include "semcortex/encoding/prediction.hpp"
-#include "semcortex/encoding/ridge.hpp"
+#include "semantic/early_fit.hpp"
+#include "semcortex/numeric/decompositions.hpp"
 #include "semcortex/numeric/products.hpp"
 
 namespace semcortex::semantic {
@@ -16,61 +16,15 @@ double ledoit_wolf_shrinkage(const Matrix& gram, Index voxels) {
   return std::clamp(distance > error ? error / distance : 1.0, 0.001, 0.999);
 }
 
-/// A fit to the early training samples, and what it makes of the reserved and the test samples.
-class EarlyFit {
- public:
-  explicit EarlyFit(const encoding::Design& design)
-      : reserved_(reserved_samples(design.train.rows())), ridge_(design.train.topRows(reserved_.first)) {
-    MatrixF later(reserved_.count + design.test.rows(), design.columns());
-    later << design.train.bottomRows(reserved_.count).cast<float>(), design.test.cast<float>();
-    const auto map_of = [&](Index first, Index count) {
-      return numeric::product(later.middleCols(first, count), ridge_.directions().middleCols(first, count),
-                              {.transpose_b = true});
-    };
-    modelled_ = map_of(0, design.modelled_columns);
-    nuisance_ = map_of(design.modelled_columns, design.nuisance_columns());
-  }
-
-  struct Series {
-    MatrixF observed;  ///< Less the nuisance features' prediction.
-    MatrixF predicted;
-  };
-
-  /// The first `samples` of those that follow the fitted ones, by voxels.
-  [[nodiscard]] Series later(ConstMatrixRefF responses, const Vector& penalties, Index samples) const {
-    const MatrixF projected =
-        numeric::product(ridge_.eigenvectors(), responses.leftCols(reserved_.first), {.transpose_b = true});
-    const MatrixF shrunk = ridge_.shrink(projected, values_of(penalties));
-    return {responses.middleCols(reserved_.first, samples).transpose() -
-                numeric::product(nuisance_.topRows(samples), shrunk),
-            numeric::product(modelled_.topRows(samples), shrunk)};
-  }
-
-  [[nodiscard]] std::vector<Index> best_voxels(ConstMatrixRefF responses, const Vector& penalties,
-                                               Index count) const {
-    std::vector<Index> voxels = sequence(responses.rows());
-    if (count >= responses.rows()) return voxels;
-    constexpr Index stretch = 512;
-    VectorF r(responses.rows());
-    for (Index first = 0; first < r.size(); first += stretch) {
-      const Index size = std::min(stretch, r.size() - first);
-      Series series =
-          later(responses.middleRows(first, size), penalties.segment(first, size), reserved_.count);
-      r.segment(first, size) =
-          encoding::column_correlations(std::move(series.predicted), std::move(series.observed));
-    }
-    r = r.array().isNaN().select(-2.0F, r);
-    std::ranges::stable_sort(voxels, std::greater(), [&](Index voxel) { return r[voxel]; });
-    voxels.resize(count);
-    return voxels;
-  }
-
- private:
-  Block reserved_;
-  encoding::Ridge ridge_;
-  MatrixF modelled_;  ///< From shrunk coordinates to the later samples.
-  MatrixF nuisance_;
-};
+std::vector<Index> best_voxels(const EarlyFit& fit, Index all, Index count) {
+  std::vector<Index> voxels = sequence(all);
+  if (count >= all) return voxels;
+  Vector r = fit.reserved_r();
+  r = r.array().isNaN().select(-2.0, r);
+  std::ranges::stable_sort(voxels, std::greater(), [&](Index voxel) { return r[voxel]; });
+  voxels.resize(count);
+  return voxels;
+}
 
 void append_columns(Matrix& all, const Matrix& more) {
   all.conservativeResize(more.rows(), all.cols() + more.cols());
@@ -131,17 +85,16 @@ Matrix log_likelihoods(Matrix observed, Matrix predicted, Matrix residuals) {
 
 Block reserved_samples(Index samples) { return {0, samples - samples / 10, samples / 10}; }
 
-Matrix test_log_likelihoods(const encoding::Design& design, ConstMatrixRefF responses,
+Matrix test_log_likelihoods(const encoding::Design& design, encoding::RoundedRowsRef responses,
                             const Vector& penalties, Index count) {
-  const EarlyFit fit(design);
-  const std::vector<Index> voxels = fit.best_voxels(responses, penalties, count);
+  const EarlyFit fit(design, responses, penalties);
+  const std::vector<Index> voxels = best_voxels(fit, responses.rows(), count);
   const Index reserved = reserved_samples(design.train.rows()).count;
   const Index tested = design.test.rows();
-  const auto [observed, predicted] =
-      fit.later(responses(voxels, Eigen::all), penalties(voxels), reserved + tested);
-  return log_likelihoods(observed.bottomRows(tested).cast<double>(),
-                         predicted.bottomRows(tested).cast<double>(),
-                         (observed - predicted).topRows(reserved).cast<double>());
+  const auto [observed, predicted] = fit.later(voxels);
+  return log_likelihoods(observed.rightCols(tested).transpose().cast<double>(),
+                         predicted.rightCols(tested).transpose().cast<double>(),
+                         (observed - predicted).leftCols(reserved).transpose().cast<double>());
 }
 
 encoding::FeatureSpace modelled_features(std::span<const encoding::FeatureSpace> spaces) {
@@ -154,11 +107,21 @@ encoding::FeatureSpace modelled_features(std::span<const encoding::FeatureSpace>
   return all;
 }
 
+Matrix feature_coordinates(std::span<const encoding::FeatureSpace> spaces, ConstMatrixRefF components) {
+  const encoding::FeatureSpace all = modelled_features(spaces);
+  const Matrix axes = components.cast<double>();
+  Matrix coordinates(all.train.rows() + all.test.rows(), axes.rows());
+  numeric::multiply(all.train, axes, coordinates.topRows(all.train.rows()), {.transpose_b = true});
+  numeric::multiply(all.test, axes, coordinates.bottomRows(all.test.rows()), {.transpose_b = true});
+  return coordinates;
+}
+
 std::vector<encoding::FeatureSpace> projected_features(std::span<const encoding::FeatureSpace> spaces,
-                                                       ConstMatrixRefF components) {
-  std::vector projected{modelled_features(spaces)};
-  for (Matrix* features : {&projected[0].train, &projected[0].test})
-    *features = numeric::product(*features, Matrix(components.cast<double>()), {.transpose_b = true});
+                                                       ConstMatrixRef coordinates) {
+  const Index samples = spaces.front().train.rows();
+  std::vector<encoding::FeatureSpace> projected(1);
+  projected[0].train = coordinates.topRows(samples);
+  projected[0].test = coordinates.bottomRows(coordinates.rows() - samples);
   std::ranges::copy_if(spaces, std::back_inserter(projected), &encoding::FeatureSpace::nuisance);
   return projected;
 }

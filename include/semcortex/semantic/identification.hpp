@@ -1,6 +1,7 @@
 #pragma once
 
 #include "semcortex/encoding/design.hpp"
+#include "semcortex/encoding/rounded_rows.hpp"
 
 namespace semcortex::semantic {
 
@@ -38,14 +39,17 @@ Block reserved_samples(Index samples);
 /// Refits the design without the reserved samples, keeps the `count` voxels that it predicts best in them,
 /// and gives the `log_likelihoods` of the test samples, less the nuisance features' prediction.
 /// `responses` are voxels x (training samples, then test samples), with one penalty a voxel.
-Matrix test_log_likelihoods(const encoding::Design& design, ConstMatrixRefF responses,
+Matrix test_log_likelihoods(const encoding::Design& design, encoding::RoundedRowsRef responses,
                             const Vector& penalties, Index count);
 
 /// The features of all spaces that are not a nuisance, side by side.
 encoding::FeatureSpace modelled_features(std::span<const encoding::FeatureSpace> spaces);
 
-/// The same spaces, with the modelled features replaced by their coordinates on `components`.
+/// (Training samples, then test samples) x components, of the modelled features.
+Matrix feature_coordinates(std::span<const encoding::FeatureSpace> spaces, ConstMatrixRefF components);
+
+/// The same spaces, with the modelled features replaced by some columns of their `feature_coordinates`.
 std::vector<encoding::FeatureSpace> projected_features(std::span<const encoding::FeatureSpace> spaces,
-                                                       ConstMatrixRefF components);
+                                                       ConstMatrixRef coordinates);
 
 }  // namespace semcortex::semantic
