@@ -14,6 +14,12 @@ void draw_marker(drawing::Svg& svg, drawing::Point at, double radius, bool verb,
   verb ? svg.rect({at.x - side / 2, at.y - side / 2, side, side}, style) : svg.circle(at, radius, style);
 }
 
+/// White parts markers that overlap, but a pale one would be lost in it.
+Pixel rim_of(Pixel fill) {
+  return 3 * fill[0] + 6 * fill[1] + fill[2] > 1750 ? drawing::blend(fill, drawing::black, 0.5)
+                                                    : drawing::white;
+}
+
 bool descends_from(const std::vector<Index>& parents, Index category, Index ancestor) {
   while (category != drawing::no_parent && category != ancestor) category = parents[category];
   return category == ancestor;
@@ -92,7 +98,7 @@ double CategoryGraph::full_radius() const {
   return std::clamp(0.42 * std::sqrt(width * height_ / static_cast<double>(names_.size())), 3.0, 12.0);
 }
 
-/// Going up from the leaves, a category is named once enough lie below it that no other name covers.
+// Going up from the leaves, a category is named once enough lie below it that no other name covers.
 std::vector<Index> CategoryGraph::landmarks() const {
   const std::vector<Index> sizes = drawing::subtree_sizes(forest_);
   std::vector<Index> order = sequence(std::ssize(names_));
@@ -125,7 +131,7 @@ drawing::Svg CategoryGraph::drawn_at(std::span<const drawing::Point> places, con
   for (const Index category : order)
     draw_marker(graph, places[category], radii[category], is_verb(category),
                 {.fill = markers.colours[category],
-                 .stroke = drawing::white,
+                 .stroke = rim_of(markers.colours[category]),
                  .width = 0.4,
                  .attributes = {{"data-node", std::to_string(category)}}});
   std::vector<drawing::Label> labels;

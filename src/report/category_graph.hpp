@@ -34,8 +34,11 @@ class CategoryGraph {
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   [[nodiscard]] const semantic::Categories& categories() const { return categories_; }
 
-  /// Without links there is no graph to draw, though `draw_at` still serves.
+  /// Without links there is no graph to draw, though `drawn_at` still serves.
   [[nodiscard]] bool linked() const { return !places_.empty(); }
+
+  /// The categories that stand for the others on the graph, those of the largest groups first.
+  [[nodiscard]] std::vector<Index> landmarks() const;
 
   /// "wolf" for wolf.n.01.
   [[nodiscard]] std::string short_name(Index category) const;
@@ -58,7 +61,6 @@ class CategoryGraph {
  private:
   [[nodiscard]] bool is_verb(Index category) const { return forest_.groups[category] == 1; }
   [[nodiscard]] double full_radius() const;
-  [[nodiscard]] std::vector<Index> landmarks() const;
 
   std::vector<std::string> names_;
   semantic::Categories categories_;

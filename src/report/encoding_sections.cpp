@@ -14,8 +14,9 @@ drawing::Axis counting_axis(std::string label, Index count) {
 }
 
 void draw_tested_curve(drawing::Plot& plot, const Vector& values, const Vector& significant, Pixel colour,
-                       const std::string& name) {
-  const Vector places = Vector::LinSpaced(values.size(), 1, static_cast<double>(values.size()));
+                       const std::string& name, double shift) {
+  const Vector places =
+      Vector::LinSpaced(values.size(), 1, static_cast<double>(values.size())).array() + shift;
   plot.line(values_of(places), values_of(values), {.stroke = colour, .width = 1.3});
   for (Index at = 0; at < values.size(); ++at) {
     const bool hollow = significant[at] > 0;

@@ -39,8 +39,9 @@ inline std::string size_text(const Source& source, const std::string& label, std
 /// An axis of 1, 2, ..., `count`.
 drawing::Axis counting_axis(std::string label, Index count);
 
-/// A line whose markers are hollow where `significant`, as in Huth et al.'s figures.
+/// A line whose markers are hollow where `significant`, as in Huth et al.'s figures. It lies at 1, 2,
+/// and so on, plus `shift`.
 void draw_tested_curve(drawing::Plot& plot, const Vector& values, const Vector& significant, Pixel colour,
-                       const std::string& name);
+                       const std::string& name, double shift = 0);
 
 }  // namespace semcortex::report

@@ -5,8 +5,12 @@
 namespace semcortex::report {
 namespace {
 
-/// For the category responses on one page, before base64 adds a third.
-constexpr Index response_bytes = 8'000'000;
+/// The bytes of category responses that one result may hold, before base64 adds a third. They give way to
+/// its figures, so that the page stays small enough to mail.
+Index response_bytes(Index figure_bytes, Index results) {
+  constexpr Index page_bytes = 22'000'000;
+  return std::clamp((page_bytes / results - figure_bytes) * 3 / 4, 1'000'000 / results, 8'000'000 / results);
+}
 
 struct HeldVoxels {
   std::vector<Index> voxels;  ///< In order.
@@ -115,16 +119,21 @@ constexpr std::string_view found_markup = R"(<p class="readout found" aria-live=
 
 class Explorer {
  public:
-  Explorer(Page& page, const CategoryGraph& graph, Index room) : page_(page), graph_(graph), room_(room) {}
+  Explorer(Page& page, const CategoryGraph& graph) : page_(page), graph_(graph) {}
 
-  void add(const ExploredSubject& subject) {
+  [[nodiscard]] Index figure_bytes() const { return std::ssize(page_.body()) + std::ssize(maps_); }
+
+  void add_maps(const ExploredSubject& subject) {
     for (const Figure& map : subject.maps) {
       maps_ += view_markup(page_, map, std::ssize(names_), maps_.empty());
       if (std::ranges::count(views_, map.choice) == 0) views_.push_back(map.choice);
     }
     names_.push_back(subject.name);
+  }
+
+  void add_voxels(const ExploredSubject& subject, Index room) {
     if (subject.voxels.empty()) return data_["subjects"].push_back({{"name", subject.name}});
-    const HeldVoxels held = held_voxels(subject, room_);
+    const HeldVoxels held = held_voxels(subject, room);
     const MatrixF responses = graph_.categories().responses(subject.weights(held.voxels));
     Index best = 0;
     subject.merit(held.voxels).maxCoeff<Eigen::PropagateNumbers>(&best);
@@ -185,7 +194,6 @@ class Explorer {
 
   Page& page_;
   const CategoryGraph& graph_;
-  Index room_;
   Json data_{{"names", graph_.names()}, {"subjects", Json::array()}};
   std::vector<std::string> names_;
   std::vector<std::string> views_;
@@ -201,9 +209,11 @@ void add_explorer(Page& page, const Source& source, const CategoryGraph& graph,
                   std::span<const ExploredSubject> subjects, const NamedResponses& regions,
                   const std::string& caption) {
   constexpr Index bytes_of_place = 120;
-  const Index share = response_bytes / source.results_on_page / std::ssize(subjects);
-  Explorer explorer(page, graph, std::max<Index>(4, share / (std::ssize(graph.names()) + bytes_of_place)));
-  for (const ExploredSubject& subject : subjects) explorer.add(subject);
+  Explorer explorer(page, graph);
+  for (const ExploredSubject& subject : subjects) explorer.add_maps(subject);
+  const Index share = response_bytes(explorer.figure_bytes(), source.results_on_page) / std::ssize(subjects);
+  for (const ExploredSubject& subject : subjects)
+    explorer.add_voxels(subject, std::max<Index>(4, share / (std::ssize(graph.names()) + bytes_of_place)));
   explorer.finish(regions, caption);
 }
 

@@ -41,11 +41,11 @@ drawing::Svg accuracy_panel(const Source& source) {
                      {"Windows identified (%)",
                       {0, std::min(102.0, 1.25 * std::max({full, accuracy.maxCoeff(), 3 * chance}))}},
                      330, 260, "Accuracy");
-  using Mark = drawing::LegendEntry::Mark;
+  using Symbol = drawing::LegendEntry::Mark;
   const std::array<drawing::LegendEntry, 3> key{
-      {{"Component models", {.fill = model_blue}, Mark::dot},
-       {"Full model", {.stroke = own_orange, .width = 1.5}, Mark::line},
-       {"Chance", {.stroke = drawing::grey, .dashed = true}, Mark::line}}};
+      {{"Component models", {.fill = model_blue}, Symbol::dot},
+       {"Full model", {.stroke = own_orange, .width = 1.5}, Symbol::line},
+       {"Chance", {.stroke = drawing::grey, .dashed = true}, Symbol::line}}};
   plot.y_rule(full, key[1].style);
   plot.y_rule(chance, key[2].style);
   plot.line(sizes, values_of(means), {.stroke = model_blue, .width = 1.5});

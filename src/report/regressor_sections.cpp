@@ -1,5 +1,6 @@
 #include "report/encoding_sections.hpp"
 #include "report/explorer.hpp"
+#include "semcortex/numeric/products.hpp"
 
 namespace semcortex::report {
 namespace {
@@ -31,12 +32,13 @@ struct Collinearity {
   std::string description;
 
   void consider(const io::Hdf5File& file, const std::string& run) {
-    const Matrix regressors = file.read_matrix("runs/" + run + "/regressors").transpose();
+    Matrix units = file.read_matrix("runs/" + run + "/regressors").transpose();
     const std::vector<std::string> names = file.read_strings("runs/" + run + "/conditions");
-    const Matrix units = (regressors.colwise() - regressors.rowwise().mean()).rowwise().normalized();
+    for (auto unit : units.rowwise()) unit = (unit.array() - unit.mean()).matrix().normalized();
+    const Matrix correlations = numeric::gram_of_rows(units);
     for (Index one = 0; one < units.rows(); ++one)
       for (Index other = 0; other < one; ++other)
-        if (const double own = units.row(one).dot(units.row(other)); own > r)
+        if (const double own = correlations(one, other); own > r)
           *this = {own, fmt::format("In {}, the regressors of {} and {} correlate at {:.2f}, so their "
                                     "estimates are noisy and pull against each other.",
                                     run, names[other], names[one], own)};

@@ -61,13 +61,13 @@ void describe_smoothness(const Source& source, Page& page) {
         "test.");
   if (const Index empty = (column_in(source, "pairs").array() == 0).count(); empty > 0)
     page.attention(fmt::format("No voxels pair up at {}.", counted(static_cast<double>(empty), "distance")));
-  using Mark = drawing::LegendEntry::Mark;
+  using Symbol = drawing::LegendEntry::Mark;
   drawing::Svg figure = drawing::arranged(
       std::array{smoothness_panel(source, "correlation"), smoothness_panel(source, "cosine")}, 2, 30);
   figure.place_right(drawing::legend(std::array<drawing::LegendEntry, 3>{
-      {{"Semantic space", {.fill = model_blue}, Mark::dot},
-       {"Significant", {.fill = drawing::white, .stroke = model_blue, .width = 1.3}, Mark::dot},
-       {"Random spaces", {.fill = Pixel{150, 150, 150}}, Mark::dot}}}));
+      {{"Semantic space", {.fill = model_blue}, Symbol::dot},
+       {"Significant", {.fill = drawing::white, .stroke = model_blue, .width = 1.3}, Symbol::dot},
+       {"Random spaces", {.fill = Pixel{150, 150, 150}}, Symbol::dot}}}));
   page.figure({"smoothness", figure},
               fmt::format("How alike voxels are in the space, by their distance on the {} (as in Figure 8 of "
                           "Huth et al. 2012). Bars hold the middle 99% of the random spaces.",

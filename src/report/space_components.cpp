@@ -4,8 +4,8 @@
 namespace semcortex::report {
 namespace {
 
-/// The points to name in a scatter: first those with the most room round them.
-std::vector<Index> outstanding(std::span<const drawing::Point> places) {
+/// The points to name in a scatter: some `landmarks`, and then those with the most room round them.
+std::vector<Index> outstanding(std::span<const drawing::Point> places, std::vector<Index> landmarks) {
   constexpr double crowded_within = 30;
   std::vector<Index> neighbours(places.size());
   for (std::size_t one = 0; one < places.size(); ++one)
@@ -14,6 +14,8 @@ std::vector<Index> outstanding(std::span<const drawing::Point> places) {
           std::abs(x - places[one].x) < crowded_within && std::abs(y - places[one].y) < crowded_within / 2
               ? 1
               : 0;
+  landmarks.resize(std::min<std::size_t>(landmarks.size(), 12));
+  for (const Index landmark : landmarks) neighbours[landmark] = 0;
   std::vector<Index> order = sequence(std::ssize(places));
   std::ranges::stable_sort(order, {}, [&](Index at) { return neighbours[at]; });
   order.resize(std::min<std::size_t>(order.size(), 60));
@@ -63,7 +65,9 @@ Figure scatter(const SpaceResult& space, Index across, Index up) {
   plot.y_rule(0, {.stroke = drawing::pale_grey, .dashed = true});
   std::vector<drawing::Point> places;
   for (const auto& row : space.coordinates.rowwise()) places.push_back(plot.at(row[across], row[up]));
-  plot.svg().place(space.graph.drawn_at(places, coloured_markers(space), outstanding(places), area));
+  plot.svg().place(space.graph.drawn_at(
+      places, coloured_markers(space),
+      outstanding(places, space.graph.linked() ? space.graph.landmarks() : std::vector<Index>()), area));
   drawing::Svg key = channel_key(space.coordinates);
   key.place(space.graph.shape_key(), {area.width - 90, 0});
   plot.svg().place_below(key);

@@ -14,9 +14,9 @@ void note_space_findings(const SpaceResult& space, Page& page) {
   for (Index component = 0; component < space.drawn; ++component) {
     Index best = 0;
     if (const float most = explained.row(component).maxCoeff<Eigen::PropagateNumbers>(&best); most >= 0)
-      page.finding(fmt::format("Of the hypothesised dimensions, “{}” explains most of {}: {:.0f}%.",
-                               space.source.hdf5.read_strings("hypotheses/names")[best],
-                               component_name(component), 100 * most));
+      page.finding(fmt::format(
+          "The hypothesised dimension closest to {} is “{}”, which explains {:.0f}% of its variance.",
+          component_name(component), space.source.hdf5.read_strings("hypotheses/names")[best], 100 * most));
   }
 }
 

@@ -37,10 +37,14 @@ def encode_options(folder, active):
     return options
 
 
+def pixels(page):
+    source = page.on(".chart", "return node.href.baseVal").split(",")[1]
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(source))), float)
+
+
 def best_predicted_places(page):
     """Where the first map has the top of its colour scale: x and y on the screen."""
-    source = page.on(".chart", "return node.href.baseVal").split(",")[1]
-    red, green, blue = np.asarray(Image.open(io.BytesIO(base64.b64decode(source))), float).transpose(2, 0, 1)
+    red, green, blue = pixels(page).transpose(2, 0, 1)
     rows, columns = np.nonzero((green > 0.8 * red) & (blue < 0.75 * red) & (red > 120))
     box = page.box(".chart")
     assert len(rows) > 100
@@ -163,6 +167,22 @@ def test_a_mappers_flat_map_is_marked_and_its_regions_named(cortex, browser):
     page = browser.open(cortex.folder / "encoding" / "report.html")
     assert_on_the_side_marked(page, "Left", "Right")
     assert "<b>" in labels(page) and page.texts("b") == []
+
+
+def test_a_nan_voxel_is_drawn_as_missing_and_does_not_spread(cortex, browser, tmp_path):
+    with h5py.File(cortex.folder / "mapper.hdf") as file:
+        active = file["roi_mask_<b>"][()]
+    whole = cortex.folder / "encoding"
+    chart, r = (datasets(whole)[name] for name in ("chart/voxels", "r"))
+    lost = next(voxel for voxel in np.unique(chart) if voxel >= 0 and not active[voxel] and r[voxel] < 0)
+    options = encode_options(tmp_path, active)
+    responses = np.load(tmp_path / "responses.npy")
+    responses[3, lost] = np.nan
+    np.save(tmp_path / "responses.npy", responses)
+    run("encode", *options, *cortex.mapper, "--out", tmp_path / "out")
+    before, after = (pixels(browser.open(folder / "report.html")) for folder in (whole, tmp_path / "out"))
+    np.testing.assert_array_equal(np.abs(before - after).max(2) > 3, chart == lost)
+    assert (after[chart == lost] == 200).all()
 
 
 def test_flat_hemispheres_meet_at_the_occipital_poles(cortex, browser, tmp_path):
