@@ -1,5 +1,6 @@
 #include "mapping/hypotheses.hpp"
 
+#include "semcortex/inputs/spelling.hpp"
 #include "semcortex/io/table.hpp"
 #include "semcortex/io/wordnet.hpp"
 #include "semcortex/job/command.hpp"
@@ -31,31 +32,20 @@ semantic::Rule rule_in(const io::Table& table, Index row, const features::Hierar
   return {in_context(table.place(row), [&] { return hierarchy.at(category); }), value};
 }
 
-/// A slip in one row's name would otherwise split a dimension in two.
-void refuse_near_names(const io::Table& table) {
-  std::map<std::string, std::string> spellings;
-  for (Index row = 0; row < table.rows(); ++row) {
-    const std::string name = table.text(row, "dimension");
-    const std::string key = lower_case(name.substr(0, name.find_last_not_of('.') + 1));
-    const std::string& first = spellings.emplace(key, name).first->second;
-    if (first != name)
-      throw InputError("{}: the dimension '{}' is spelt '{}' above", table.place(row), name, first);
-  }
-}
-
 /// A dimension replaces an earlier table's of the same name.
 void add_dimensions(const io::Path& path, Hypotheses& hypotheses, job::Job& job) {
   const io::Table table(path, {"dimension", "category", "value"});
   if (table.rows() == 0) throw InputError("{}: has no rules", path.string());
-  refuse_near_names(table);
   job.input(path);
+  std::vector<std::string> names;
   std::map<Index, std::vector<semantic::Rule>> rules;
   for (Index row = 0; row < table.rows(); ++row) {
-    const std::string name = table.text(row, "dimension");
+    const std::string& name = names.emplace_back(table.text(row, "dimension"));
     const Index place = std::ranges::find(hypotheses.names, name) - hypotheses.names.begin();
     if (place == std::ssize(hypotheses.names)) hypotheses.names.push_back(name);
     rules[place].push_back(rule_in(table, row, hypotheses.categories.hierarchy()));
   }
+  in_context(path.string(), [&] { inputs::check_spelt_alike(names, "dimensions"); });
   hypotheses.values.conservativeResize(std::ssize(hypotheses.names), Eigen::NoChange);
   for (const auto& [place, own] : rules) hypotheses.values.row(place) = hypotheses.categories.dimension(own);
 }

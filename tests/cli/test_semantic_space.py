@@ -329,7 +329,7 @@ def test_bad_input_is_refused_with_its_cause(study, tmp_path):
     rules = write_table(tmp_path / "rules.tsv", [{"dimension": "a", "category": "wollf.n.01", "value": 1}])
     assert "wolf.n.01" in refusal(*space, study.root / "S01", "--hypotheses", rules)
     rules.write_text("dimension\tcategory\tvalue\nbuilt\troad.n.01\t1\nBuilt\tbridge.n.01\t1\n")
-    assert "spelt 'built'" in refusal(*space, study.root / "S01", "--hypotheses", rules)
+    assert '"Built" and "built"' in refusal(*space, study.root / "S01", "--hypotheses", rules)
     assert "--surface" in refusal("smoothness", *out, *study.one)
     assert "FreeSurfer" in refusal("smoothness", *out, *study.one, "--surface", rules)
     nib.freesurfer.write_geometry(tmp_path / "lh.white", np.eye(3), np.array([[0, 1, 2]]))
