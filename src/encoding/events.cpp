@@ -19,8 +19,13 @@ double gamma_density(double t, int shape) {
 }
 
 double gamma_cumulative(double t, int shape) {
+  // Less the densities of shapes 1 to `shape`, each of which follows from the one before.
   double above = 0;
-  for (int lower = 1; lower <= shape; ++lower) above += gamma_density(t, lower);
+  double density = std::exp(-t);
+  for (int lower = 1; lower <= shape; ++lower) {
+    above += density;
+    density *= t / lower;
+  }
   return 1 - above;
 }
 
