@@ -34,8 +34,8 @@ void identification(Random& random, Outcomes& outcomes) {
   const Film film(150, 60, random);
   const MatrixF responses = scanner_noise(210, 6, {}, random).transpose();
   const semantic::Windows windows(film.test_runs, 9, 1);
-  const Matrix likelihoods =
-      semantic::test_log_likelihoods(film.design, responses, Vector::Constant(36, Film::penalty), 12);
+  const Matrix likelihoods = semantic::test_log_likelihoods(film.design, encoding::rounded(responses),
+                                                            Vector::Constant(36, Film::penalty), 12);
   outcomes.add("`accuracy`, against `chance`", windows.accuracy(windows.summed(likelihoods)), Role::standard,
                windows.chance());
 }
