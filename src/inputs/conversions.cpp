@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "inputs/study_sources.hpp"
+#include "semcortex/inputs/spelling.hpp"
 #include "semcortex/io/nifti.hpp"
 #include "semcortex/io/table.hpp"
 
@@ -40,6 +41,9 @@ std::vector<io::Estimate> read_trials(const io::Path& path) {
   for (Index row = 0; row < table.rows(); ++row)
     trials.push_back({table.filled(row, "condition") ? table.text(row, "condition") : "",
                       table.has("run") ? table.text(row, "run") : ""});
+  std::vector<std::string> names;
+  for (const io::Estimate& trial : trials) names.push_back(trial.condition);
+  in_context(path.string(), [&] { check_spelt_alike(names, "conditions"); });
   return trials;
 }
 

@@ -61,7 +61,7 @@ def write_spm(folder, subject, described):
     if not described:
         handle = MatlabObject(np.array([(np.eye(2),)], [("mat", object)]), "nifti")
         design = {"xY": {"VY": {"private": handle, "n": 1}}, "xX": {"name": np.array(list(betas), object)}}
-        savemat(folder / "SPM.mat", {"SPM": design}, do_compression=True)
+        savemat(folder / "SPM.mat", {"SPM": design})
 
 
 def test_spm_by_descriptions_or_by_its_design_and_on_to_rsa(tmp_path):
@@ -151,6 +151,8 @@ def test_glmsingle_trials(tmp_path, extension, listed):
         save_betas(tmp_path / f"s{subject}.{extension}", betas)
     options = ["--glmsingle", "{subject}." + extension, "--trials", "trials.tsv", "--grid", "grid.nii"]
     check_planted(tmp_path, *options, inside=INSIDE if listed else True)
+    write_rows(tmp_path / "trials.tsv", [*trials[:-1], ["Cat", 2]])
+    assert '"Cat" and "cat"' in refused(tmp_path, *options)
     write_rows(tmp_path / "trials.tsv", trials[:-1])
     assert "has 8 rows, but" in refused(tmp_path, *options)
     write_image(tmp_path / "grid.nii", np.ones((3, 4, 5)))
