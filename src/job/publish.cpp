@@ -8,19 +8,22 @@ std::string pretty(const Json& value) {
   return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-/// The command that makes this result again, from any folder and whatever the defaults are by then.
+/// The command that makes this result again from any folder. Defaults are not spelt out: some depend on other
+/// options, and some are refused beside them.
 std::string command_line(const Job::State& state) {
   if (state.borrowed_command_line) return *state.borrowed_command_line;
   std::string line = "semcortex " + state.fingerprint.command;
   for (const cli::Option& option : state.options.all()) {
-    if (!option.changes_result) continue;
-    const std::vector<std::string>& words = state.fingerprint.settings.at(option.name);
-    if (words.empty() || words[0].empty() ||
-        (option.arity == cli::Option::Arity::flag && words[0] == "false"))
-      continue;
+    if (!option.given || (!option.changes_result && option.name != "preset")) continue;
+    const std::vector<std::string> words =
+        option.changes_result ? state.fingerprint.settings.at(option.name) : option.resolve().words;
+    if (words.empty() || words[0].empty()) continue;
     line += " --" + option.name;
-    if (option.arity == cli::Option::Arity::flag) continue;
-    for (const std::string& word : words) line += " " + cli::shell_quoted(word);
+    if (option.arity == cli::Option::Arity::flag) {
+      line += words[0] == "false" ? "=false" : "";
+    } else {
+      for (const std::string& word : words) line += " " + cli::shell_quoted(word);
+    }
   }
   return line;
 }

@@ -34,11 +34,11 @@ std::string mismatch(const job::StoredResult& one, const job::StoredResult& othe
 
 Shard shard_in(const std::string& text) { return cli::Value<Shard>::parse(text, {}); }
 
-/// Sets an option in a result's settings, and in the command line that repeats them.
+/// Puts an option back to its default `word`, in a result's settings and in its command line.
 void reset_option(job::Json& settings, std::string& line, const std::string& option,
                   const std::string& word) {
   const std::string old = fmt::format(" --{} {}", option, words_of(settings, option));
-  line.replace(line.rfind(old), old.size(), word.empty() ? "" : fmt::format(" --{} {}", option, word));
+  if (const std::size_t at = line.rfind(old); at != std::string::npos) line.erase(at, old.size());
   settings[option] = word.empty() ? job::Json::array() : job::Json::array({word});
 }
 

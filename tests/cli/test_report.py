@@ -103,11 +103,22 @@ def test_the_methods_follow_the_settings(browser, tmp_path):
     assert "T2" in page.text("#attention")
 
 
+def assert_made_again(page, result, again):
+    program, *words, folder = shlex.split(page.text(".command"))
+    assert (program, folder) == ("semcortex", "DIR")
+    run(*words, again, "--no-report")
+    support.assert_identical(result, again)
+
+
 def test_the_command_makes_the_result_again(browser, regions, tmp_path):
-    words = shlex.split(browser.open(regions / "report.html").text(".command"))
-    assert words[0] == "semcortex" and words[-1] == "DIR"
-    run(*words[1:-1], tmp_path)
-    support.assert_identical(regions, tmp_path)
+    assert_made_again(browser.open(regions / "report.html"), regions, tmp_path)
+
+
+def test_so_it_does_with_a_preset_and_given_matrices(browser, regions, tmp_path):
+    words = ["rsa", "--brain-rdm", f"s={regions}/rdms/item_subjects.h5", "--preset", "anderson2015"]
+    words += ["--model", f"m={regions.parent}/model0.tsv", "--word-length=false", "--shuffles", 99]
+    run(*words, "--classes", regions.parent / "classes.tsv", "--out", tmp_path / "first")
+    assert_made_again(browser.open(tmp_path / "first/report.html"), tmp_path / "first", tmp_path / "again")
 
 
 def test_names_stay_text(browser, regions, decoding, tmp_path):
@@ -302,10 +313,10 @@ def jobs(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", small_jobs.NAMES)
-def test_every_command_describes_its_methods_and_opens_cleanly(browser, jobs, tmp_path, name):
-    run(*jobs.words(name), "--out", tmp_path)
-    page = browser.open(tmp_path / "report.html")
+def test_every_command_has_a_clean_page_that_makes_it_again(browser, jobs, tmp_path, name):
+    run(*jobs.words(name), "--out", tmp_path / "first")
+    page = browser.open(tmp_path / "first/report.html")
     assert not page.text(".methods").startswith("The software was")
-    assert page.text(".command").startswith(f"semcortex {name} ")
     assert page.overlapping_text() == []
     page.assert_clean()
+    assert_made_again(page, tmp_path / "first", tmp_path / "again")
