@@ -25,7 +25,7 @@ def save(figure, path):
     """A screenshot in 256 colours, which keeps the file small."""
     with Browser() as browser:
         browser.open(figure).screenshot(path, "svg")
-    Image.open(path).convert("RGB").quantize(256, dither=Image.Dither.NONE).save(path, optimize=True)
+    Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
 
 
 if __name__ == "__main__":

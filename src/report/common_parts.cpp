@@ -42,6 +42,8 @@ std::string comparison_name(const std::string& comparison) {
                                  {"whitened-cosine", "whitened cosine similarity"}});
 }
 
+bool is_first_release(const Source& source) { return source.summary.value("program_version", "") == "0.1.0"; }
+
 std::string distance_method(const Source& source) {
   const std::string distance = source.word("distance");
   std::string noise = source.word("noise");
@@ -73,18 +75,18 @@ std::string models_method(const Source& source) {
   return text;
 }
 
-drawing::Svg null_panel(std::span<const double> null, std::span<const Mark> marks, std::string x_label,
+drawing::Svg null_panel(std::span<const double> null, std::span<const NullMark> marks, std::string x_label,
                         std::string y_label, std::string_view title) {
   const drawing::Range spread = drawing::range_of(null);
   drawing::Range range = spread;
-  for (const Mark& mark : marks) range = range.with(mark.value);
+  for (const NullMark& mark : marks) range = range.with(mark.value);
   const auto bins = std::clamp<Index>(std::lround(std::sqrt(null.size())), 4, 40);
   const drawing::Histogram counts = drawing::histogram_of(null, spread, bins);
   drawing::Plot plot({std::move(x_label), range.padded(0.06)},
                      {std::move(y_label), {0, std::max(5.0, counts.tallest() * 1.05)}}, 240, 130, title);
   plot.histogram(counts, {.fill = Pixel{170, 178, 186}});
   std::vector<drawing::LegendEntry> entries;
-  for (const Mark& mark : marks) {
+  for (const NullMark& mark : marks) {
     const drawing::Style style{.stroke = mark.dashed ? drawing::ink : drawing::category_colour(5),
                                .width = mark.dashed ? 1.0 : 2.0,
                                .dashed = mark.dashed};

@@ -15,18 +15,21 @@ std::vector<std::string> names_in(const Source& source, const std::string& optio
 /// "Spearman's ρ" for spearman, and so on.
 std::string comparison_name(const std::string& comparison);
 
+/// Whether 0.1.0 made the result, some of whose tests differed.
+bool is_first_release(const Source& source);
+
 /// Sentences for the methods.
 std::string distance_method(const Source& source);
 std::string models_method(const Source& source);
 
 /// A value to mark in a null distribution.
-struct Mark {
+struct NullMark {
   double value = 0;
   std::string label;
   bool dashed = false;
 };
 
-drawing::Svg null_panel(std::span<const double> null, std::span<const Mark> marks, std::string x_label,
+drawing::Svg null_panel(std::span<const double> null, std::span<const NullMark> marks, std::string x_label,
                         std::string y_label, std::string_view title);
 
 struct Column {

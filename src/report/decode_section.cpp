@@ -48,8 +48,11 @@ void add_decode_methods(const Source& source, Page& page) {
   page.method(
       "The number of correct labels was tested against its exact distribution under random labellings.");
   if (source.number("null-searches") > 0)
-    page.method(fmt::format("The score was compared with the search's scores on {} of the brain's matrix.",
-                            counted(source.number("null-searches"), "random rotation")));
+    page.method(fmt::format("The score was compared with the search's scores on {} of the brain's matrix{}.",
+                            counted(source.number("null-searches"), "random rotation"),
+                            is_first_release(source)
+                                ? ""
+                                : ", in which each item kept the mean and spread of its dissimilarities"));
 }
 
 class DecodeSection {
@@ -182,7 +185,7 @@ class DecodeSection {
     if (scores.empty()) return;
     const double score = source_.summary.at("score");
     const double truth = source_.summary.at("true_score");
-    const std::array<Mark, 2> marks{
+    const std::array<NullMark, 2> marks{
         {{score, fmt::format("Best labelling, {} (p = {})", drawing::fixed(score, 3),
                              p_text(source_.summary.at("p_score")))},
          {truth, "True labelling, " + drawing::fixed(truth, 3), true}}};

@@ -18,7 +18,7 @@ constexpr std::array<Pixel, 8> overlap_colours{{{0, 0, 0},
                                                 {0, 158, 115},
                                                 {86, 180, 233},
                                                 {240, 228, 66},
-                                                {255, 255, 255}}};
+                                                {120, 0, 50}}};
 
 bool passes_test(const BrainMap& map, Index voxel, std::optional<double> alpha) {
   return !std::isnan(map.values[voxel]) &&
@@ -43,8 +43,9 @@ std::vector<std::string> overlap_names(std::span<const BrainMap> maps) {
   for (unsigned set = 0; set < 1U << maps.size(); ++set) {
     std::vector<std::string> members;
     for (std::size_t map = 0; map < maps.size(); ++map)
-      if ((set >> map & 1) != 0) members.push_back(maps[map].name);
-    names.push_back(listed(members) + (members.size() == 1 ? " only" : ""));
+      if ((set >> map & 1) != 0) members.push_back(drawing::shortened(maps[map].name, 11, 130));
+    names.push_back(members.size() == 3 ? "all three"
+                                        : listed(members) + (members.size() == 1 ? " only" : ""));
   }
   return names;
 }
@@ -76,8 +77,7 @@ MapLayer overlap_layer(std::span<const BrainMap> maps, double alpha) {
   std::vector<drawing::LegendEntry> entries;
   for (const unsigned set : {1, 2, 4, 3, 5, 6, 7})
     if (set < names.size())
-      entries.push_back({fmt::format("{} ({})", drawing::shortened(names[set], 11, 220),
-                                     grouped(std::ranges::count(sets, set))),
+      entries.push_back({fmt::format("{} ({})", names[set], grouped(std::ranges::count(sets, set))),
                          {.fill = overlap_colours[set], .stroke = drawing::ink, .width = 0.6}});
   layer.key = drawing::legend(entries);
   layer.peak = std::ranges::max(sequence(size), {}, [&](Index voxel) {

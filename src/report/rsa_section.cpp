@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "report/common_parts.hpp"
 #include "report/matrices.hpp"
@@ -9,67 +9,6 @@
 
 namespace semcortex::report {
 namespace {
-
-void add_rsa_data_methods(const Source& source, Page& page) {
-  page.method(fmt::format(
-      "Representational similarity analysis (Kriegeskorte et al., 2008) was run on {} in {} of {}.",
-      counted(source.size("conditions"), "condition"), counted(source.size("regions"), "region"),
-      counted(source.size("subjects"), "subject")));
-  if (source.is_set("stable-voxels"))
-    page.method(
-        fmt::format("Each region was analysed in each subject's {} most stable voxels, by the mean "
-                    "correlation of a voxel's responses between runs, or whole if it was smaller.",
-                    listed(source.words("stable-voxels"))));
-  const bool given = source.is_set("brain-rdm") || source.is_set("brain-similarity");
-  page.method(given ? "The brains' dissimilarity matrices were used as given." : distance_method(source));
-  page.method(models_method(source));
-  if (source.flag("word-length"))
-    page.method("The differences in the lengths of the conditions' names were a control model.");
-  if (source.size("classes") > 0)
-    page.method(fmt::format("The analysis was repeated on the means of {}.",
-                            counted(source.size("classes"), "class", "classes")));
-}
-
-void add_rsa_test_methods(const Source& source, Page& page) {
-  page.method(
-      fmt::format("Each subject's matrix, and the group's mean matrix, was compared with each model's by {}, "
-                  "and tested one-sidedly against {} of the condition labels{}.",
-                  comparison_name(source.word("comparison")), counted(source.size("shuffles"), "permutation"),
-                  source.flag("shuffle-within-classes") ? " within classes" : ""));
-  const double class_orders = std::tgamma(static_cast<double>(source.size("classes") + 1));
-  if (source.size("classes") > 0 && class_orders <= source.number("shuffles"))
-    page.method(
-        fmt::format("The classes were tested against all {} of their orders.", grouped(class_orders)));
-  const bool group = source.size("subjects") > 1;
-  const bool resampled = source.number("bootstraps") > 0;
-  if (resampled)
-    page.method(fmt::format("The 95% intervals are percentiles of {} of {}.",
-                            counted(source.number("bootstraps"), "bootstrap sample"),
-                            group ? "subjects and conditions together" : "the conditions"));
-  const bool by_t2 = source.word("difference-test") == "t2";
-  if (source.size("models") > 1 && (by_t2 || resampled))
-    page.method(
-        by_t2
-            ? "Models were compared two-sidedly by Steiger's T2, with the number of pairs as the sample size."
-            : "Models were compared two-sidedly by the same bootstrap.");
-  if (source.size("models") > 1 && by_t2)
-    page.attention(
-        "Models were compared by Steiger's T2, which treats pairs of conditions as independent and so finds "
-        "too many differences. The default bootstrap does not.");
-  if (source.flag("partial"))
-    page.method("Each model was also tested with the others held constant, by Freedman-Lane permutations.");
-  if (source.flag("residuals"))
-    page.method(
-        "Each model was also tested on the residuals of the brain's matrix after regression on each other "
-        "model.");
-  page.method(
-      fmt::format("The false discovery rate was held at {} over the regions, voxel counts and models of each "
-                  "level (Benjamini & Hochberg, 1995).",
-                  source.word("alpha")));
-  if (group)
-    page.method(
-        "Noise ceilings compare each subject with the pool of the others, and of all (Nili et al., 2014).");
-}
 
 /// The arrays of one level, whose rows are cells: the regions, each at every number of voxels.
 struct RsaLevel {
@@ -120,7 +59,13 @@ class RsaSection {
     page_.retract("were constant or had missing values");
     for (const RsaLevel& level : levels_)
       for (Index model = 0; model < model_count(); ++model) add_finding(level, model);
-    add_difference_findings();
+    if (const auto table = stored_table(source_, "differences.tsv")) {
+      add_difference_findings(*table, "q", "difference",
+                              source_.word("difference-test") == "t2"
+                                  ? "By Steiger's T2"
+                                  : "Allowing for the choice of conditions (bootstrap)");
+      add_difference_findings(*table, "q_t", "t", "Over subjects, in these conditions (t-test)");
+    }
     add_cautions();
     page_.heading("Models in each region");
     read_verdicts();
@@ -165,38 +110,42 @@ class RsaSection {
                                               some_of(fitted, 12));
     }
     const Index best = level.best_cell(model);
-    page_.finding(fmt::format(
-        "{} model {} {}{} {} = {}, q = {}.", level.name == "item" ? "The" : "Between classes, the",
-        models_[model], verdict, level.q.rows() == 1 ? ":" : ". Its best fit is to " + name_of(best) + ":",
-        measure_, drawing::fixed(level.rho(best, model), 3), p_text(level.q(best, model))));
+    const std::string subject =
+        (level.name == "item" ? "The model " : "Between classes, the model ") + models_[model];
+    if (std::isnan(level.rho(best, model)))
+      return page_.finding(subject + " could not be tested on the group.");
+    page_.finding(fmt::format("{} {}{} {} = {}, q = {}.", subject, verdict,
+                              level.q.rows() == 1 ? ":" : ". Its best fit is to " + name_of(best) + ":",
+                              measure_, drawing::fixed(level.rho(best, model), 3),
+                              p_text(level.q(best, model))));
   }
 
-  void add_difference_findings() {
-    const auto table = stored_table(source_, "differences.tsv");
-    if (!table || model_count() < 2) return;
+  /// Those of the item level that pass a test, whose FDR-corrected p-values are in `column`, and sign in
+  /// `effect`.
+  void add_difference_findings(const io::Table& table, const char* column, const char* effect,
+                               std::string_view by_test) {
     std::map<std::string, std::map<std::string, std::vector<std::string>>>
-        wins;  // The regions, by winner and loser.
-    for (Index row = 0; row < table->rows(); ++row) {
-      if (table->text(row, "level") != "item" || !(table->number(row, "q") <= source_.number("alpha")))
-        continue;
-      const bool first = table->number(row, "difference") > 0;
-      auto& regions = wins[table->text(row, first ? "model_a" : "model_b")]
-                          [table->text(row, first ? "model_b" : "model_a")];
-      if (std::ranges::count(regions, table->text(row, "region")) == 0)
-        regions.push_back(table->text(row, "region"));
+        wins;  // Regions, by winner and loser.
+    bool tested = false;
+    for (Index row = 0; row < table.rows(); ++row) {
+      if (table.text(row, "level") != "item" || std::isnan(table.number(row, column))) continue;
+      tested = true;
+      if (table.number(row, column) > source_.number("alpha")) continue;
+      const bool first = table.number(row, effect) > 0;
+      auto& regions = wins[table.text(row, first ? "model_a" : "model_b")]
+                          [table.text(row, first ? "model_b" : "model_a")];
+      if (std::ranges::count(regions, table.text(row, "region")) == 0)
+        regions.push_back(table.text(row, "region"));
     }
+    std::vector<std::string> clauses;
     for (const auto& [winner, losers] : wins) {
       std::vector<std::string> parts;
       for (const auto& [loser, regions] : losers)
-        parts.push_back(regions_.size() == 1
-                            ? loser
-                            : fmt::format("{} in {} ({})", loser, counted(std::ssize(regions), "region"),
-                                          some_of(regions, 12)));
-      page_.finding(
-          fmt::format("The model {} fits better than {}, after FDR correction.", winner, listed(parts)));
+        parts.push_back(regions_.size() == 1 ? loser : fmt::format("{} in {}", loser, some_of(regions, 12)));
+      clauses.push_back(fmt::format("{} fits better than {}", winner, listed(parts)));
     }
-    if (wins.empty() && (source_.number("bootstraps") > 0 || source_.word("difference-test") == "t2"))
-      page_.finding("Between the conditions, no model fits significantly better than another.");
+    if (wins.empty()) clauses.emplace_back("no model fits significantly better than another");
+    if (tested) page_.finding(fmt::format("{}: {}.", by_test, fmt::join(clauses, "; ")));
   }
 
   void add_cautions() {
@@ -330,6 +279,15 @@ class RsaSection {
          p,
          q,
          over_subjects});
+    if (const auto sides = stored_table(source_, "hemispheres.tsv");
+        sides && sides->has("p") && sides->rows() > 0)
+      page_.table(table_of(
+          *sides, "The mean fit in each hemisphere's paired regions, and a sign-flip test of the difference.",
+          {{"level", "Level"},
+           {"voxels", "Voxels"},
+           {"mean_left", "Left", Kind::decimal},
+           {"mean_right", "Right", Kind::decimal},
+           p}));
     add("hypothesis_counts.tsv",
         "Verdicts on the hypotheses, counted over levels and voxel counts. A test is void if neither model "
         "fits.",
@@ -348,9 +306,9 @@ class RsaSection {
     std::vector<double> null(file_.shape(level.name + "/null").at(3));
     file_.read(level.name + "/null",
                {{cell / counts(), cell % counts(), model, 0}, {1, 1, 1, std::ssize(null)}}, std::span(null));
-    const Mark observed{level.rho(cell, model),
-                        fmt::format("Observed, {} (p = {})", drawing::fixed(level.rho(cell, model), 3),
-                                    p_text(level.p(cell, model)))};
+    const NullMark observed{level.rho(cell, model),
+                            fmt::format("Observed, {} (p = {})", drawing::fixed(level.rho(cell, model), 3),
+                                        p_text(level.p(cell, model)))};
     return null_panel(null, std::span(&observed, 1), measure_, "Permutations",
                       models_[model] + " in " + name_of(cell));
   }
@@ -459,8 +417,7 @@ class RsaSection {
 }  // namespace
 
 void describe_rsa(const Source& source, Page& page) {
-  add_rsa_data_methods(source, page);
-  add_rsa_test_methods(source, page);
+  add_rsa_methods(source, page);
   RsaSection(source, page).add();
 }
 

@@ -96,8 +96,9 @@ class SearchlightSection {
     std::string text = fmt::format(
         "The {} is significant in {} of {} {} ({} ≤ {})",
         kind == "difference" ? "difference " + map.name
-        : kind == "partial"  ? "fit " + map.name + ", with the other models held constant,"
-                             : "fit of the model " + map.name,
+        : kind == "partial"  ? "fit of the model " + map.name.substr(0, map.name.rfind('_')) +
+                                  ", with the others held constant,"
+                            : "fit of the model " + map.name,
         count == 0 ? "none" : grouped(count),
         grouped(std::ranges::count_if(map.values, [](float value) { return !std::isnan(value); })), spheres(),
         map.tests[0].name, level_of(map.tests[0]));
@@ -171,7 +172,7 @@ class SearchlightSection {
                                       ? file_.text_attribute("models/" + name, "maximum_of").value_or("rho")
                                       : std::string(test.name);
     const int decimals = statistic == "rho" ? 3 : by_max ? 2 : 0;
-    std::vector<Mark> marks;
+    std::vector<NullMark> marks;
     if (test.name != "cluster") {
       const drawing::Range seen = drawing::range_of(file_.read<double>(map_dataset(name, statistic)));
       const double largest = is_two_sided(name) ? seen.symmetric().high : seen.high;

@@ -8,6 +8,7 @@ namespace semcortex::report {
 using Sections = std::map<std::string, void (*)(const Source&, Page&)>;
 
 void describe_rsa(const Source& source, Page& page);
+void add_rsa_methods(const Source& source, Page& page);
 void describe_decode(const Source& source, Page& page);
 void describe_searchlight(const Source& source, Page& page);
 void describe_image_model(const Source& source, Page& page);

@@ -29,7 +29,7 @@ std::string listed(std::span<const std::string> names) {
 
 std::string p_text(double p) {
   if (std::isnan(p)) return "n/a";
-  return p > 0 && p < 5e-5
+  return p > 0 && p < 9.95e-5
              ? fmt::format("{:.1e}", p)
              : drawing::fixed(p,
                               p > 0 && p < 0.1 ? 1 - static_cast<int>(std::floor(std::log10(p * 1.005))) : 2);

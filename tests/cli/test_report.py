@@ -4,6 +4,7 @@ import base64
 import csv
 import io
 import os
+import re
 import shlex
 import shutil
 from xml.etree import ElementTree
@@ -86,7 +87,8 @@ def test_findings_come_first_and_methods_last(browser, regions):
     assert page.texts("h2") == ["Findings", "Needs attention", "Figures", "Methods"]
     assert f"The model {MODELS[0]} fits the brain" in page.text("#findings")
     assert f"The model {MODELS[1]} does not significantly fit" in page.text("#findings")
-    assert "no model fits significantly better" in page.text("#findings")
+    assert "(bootstrap): no model fits significantly better" in page.text("#findings")
+    assert f"(t-test): {MODELS[0]} fits better than {MODELS[1]}." in page.text("#findings")
     assert "best in" not in page.text("#findings")
     for phrase in ("8 conditions", "6 subjects", "200 permutations", "all 24 of their orders", "Spearman"):
         assert phrase in page.text(".methods")
@@ -186,6 +188,14 @@ def test_a_matrix_shows_the_stored_values(browser, regions, choice):
     page.assert_clean()
 
 
+def test_a_null_distribution_is_marked_with_the_stored_fit(browser, regions):
+    page, stored = browser.open(regions / "report.html"), support.datasets(regions)
+    marks = [text for text in page.texts("[data-file$='nulls-item.svg'] text") if text.startswith("Observed")]
+    shown = np.array([numbers(re.findall(r"−?[\d.]+", text)) for text in marks])
+    np.testing.assert_allclose(shown[:, 0], stored["item/rho"][0, 0], atol=5.1e-4)
+    np.testing.assert_allclose(shown[:, 1], stored["item/p"][0, 0], rtol=0.051)
+
+
 def test_a_figure_can_be_saved_from_the_page(browser, regions):
     page = browser.open(regions / "report.html")
     saved = """new Promise(done => {
@@ -224,7 +234,8 @@ def test_no_text_overlaps_at_92_conditions(browser, tmp_path):
     run(*rsa_words(tmp_path, labels, [f"class {int(i**0.6)}" for i in range(92)]), "--out", tmp_path / "out")
     page = browser.open(tmp_path / "out/report.html")
     assert page.texts("svg text").count("90") == 2  # No label is thinned out.
-    assert f"{MODELS[0]} fits better than {MODELS[1]}" in page.text("#findings")
+    assert f"(bootstrap): {MODELS[0]} fits better than {MODELS[1]}." in page.text("#findings")
+    assert "only classes of like size" in page.text(".methods")
     assert page.overlapping_text() == []
     page.on("[data-widget=matrices] svg", "node.append(node.querySelector('text').cloneNode(true))")
     assert len(page.overlapping_text()) == 1
