@@ -1,4 +1,5 @@
 // The group's RDM against models whose labels are shuffled.
+#include "rsa/rank_partial.hpp"
 #include "rsa/sphere_test_parts.hpp"
 #include "semcortex/core/digest.hpp"
 #include "semcortex/core/error.hpp"
@@ -114,6 +115,9 @@ class FloatLabelTests : public SphereTests {
         pairs_(design.models[0].size()),
         shuffles_(design.conditions(), design.shuffles, design.seed, design.blocks),
         pilots_(design.conditions(), pilot_count, digest("pilot shuffles", design.seed), design.blocks) {
+    if (maps.first > 0 && uses_ranks(design.comparison))
+      rank_partial_ =
+          rank_partial_test(design.models, maps.first - std::ssize(design.models), kept_by(design.kept, 1));
     const Index products = maps.first == 0 ? maps.count : std::ssize(design.models);
     const double each = static_cast<double>(products * pairs_) *
                         (is_dot_product(design.comparison) ? 3e-11 : seconds_for_kendall);
@@ -128,11 +132,14 @@ class FloatLabelTests : public SphereTests {
   }
 
   void observe(const Sphere& sphere, std::span<std::uint8_t> row) override {
-    const Vector side = test(0).brain_side(fits_->prepare(sphere.group));
+    const Vector prepared = fits_->prepare(sphere.group);
+    const Vector side = test(0).brain_side(prepared);
     Eigen::Map<VectorF>(as_records<float>(row.subspan(score_bytes())).data(), pairs_) = side.cast<float>();
     std::vector<double> tested;
     for (Index map = 0; map < outline_.maps; ++map) tested.push_back(test(map).observed(side));
     std::vector<double> shown = tested;
+    if (rank_partial_)
+      shown[0] = fits_->test(first_map_).observed(fits_->test(first_map_).brain_side(prepared));
     if (first_map_ == 0) fits_->show_cosines(sphere.group, shown);
     for (Index map = 0; map < outline_.maps; ++map) as_records<Score>(row)[map] = {shown[map], tested[map]};
   }
@@ -176,7 +183,9 @@ class FloatLabelTests : public SphereTests {
  private:
   static constexpr Index pilot_count = 720;  // Every order of up to six conditions.
 
-  [[nodiscard]] const ModelTest& test(Index map) const { return fits_->test(first_map_ + map); }
+  [[nodiscard]] const ModelTest& test(Index map) const {
+    return rank_partial_ ? *rank_partial_ : fits_->test(first_map_ + map);
+  }
 
   /// Gives `take` a place in the range, and spheres x shuffles from there. How a product rounds depends on
   /// its shape, so each shuffle is always computed with the same whole step.
@@ -195,6 +204,7 @@ class FloatLabelTests : public SphereTests {
   }
 
   std::shared_ptr<const ModelFits> fits_;
+  std::optional<ModelTest> rank_partial_;
   Index first_map_;
   Index pairs_;
   Shuffles shuffles_;

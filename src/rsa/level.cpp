@@ -1,5 +1,6 @@
 #include "semcortex/rsa/level.hpp"
 
+#include "rsa/rank_partial.hpp"
 #include "semcortex/numeric/products.hpp"
 #include "semcortex/rsa/bootstrap.hpp"
 #include "semcortex/rsa/pairs.hpp"
@@ -118,6 +119,8 @@ void Level::make_model_ready(Index question) {
   if (how == Comparison::spearman && asked.kind != Question::Kind::partial)
     ready_model_.ranks.emplace(1, condition_count(rdms_.pairs()))
         .set(0, values_of(rdms_.models[asked.model]));
+  else if (how == Comparison::spearman)
+    ready_model_.test = rank_partial_test(rdms_.models, asked.model);
   else
     ready_model_.test = test_for(asked, how);
 }
@@ -139,7 +142,9 @@ void Level::make_ready(Question question, Block cells) {
         ready_.ranks->set(cell * per_cell + row, row_of(brains, row));
       else
         ready_.rows.row(cell * per_cell + row) =
-            test->brain_side(test->comparer().prepare(row_of(brains, row))).cast<float>();
+            test->brain_side(
+                    (uses_ranks(comparer_.how()) ? comparer_ : test->comparer()).prepare(row_of(brains, row)))
+                .cast<float>();
     }
   }
 }
@@ -163,7 +168,8 @@ void Level::tally(const ShuffleTask& task, const Shuffles& shuffles, std::span<s
   for_each_stretch(task.shuffles, rdms_.pairs(), [&](Block stretch) {
     const MatrixF null = test.shuffled(ready_.rows, test.model_side(shuffles, stretch));
     for (Index row = 0; row < null.rows(); ++row)
-      at_least[row] += (null.row(row).array() >= to_reach[row]).count();
+      at_least[row] +=
+          null.cols() - (null.row(row).array() < to_reach[row]).count();  // An undefined one reaches.
   });
 }
 

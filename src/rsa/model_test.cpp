@@ -14,6 +14,16 @@ Vector unit_residual(Vector values, ConstMatrixRef basis) {
   return values * (length > 1e-7 ? 1 / length : not_a_number);
 }
 
+/// Residuals of brain and model tend to be large in the same pairs, where the controls say least. Their
+/// product then varies more than shuffles show, and by so much for each brain.
+VectorF widening(ConstMatrixRefF brains, const Vector& model) {
+  const Eigen::RowVectorXf weights =
+      (model.cwiseAbs2() * static_cast<double>((model.array() != 0).count())).cast<float>();
+  VectorF variances(brains.rows());
+  for (Index row = 0; row < brains.rows(); ++row) variances[row] = brains.row(row).cwiseAbs2().dot(weights);
+  return variances.cwiseMax(1.0F).cwiseSqrt();
+}
+
 void write_relabelled(const MatrixF& square, std::span<const Index> order, float* out) {
   for (std::size_t i = 0; i < order.size(); ++i) {
     const float* const source = &square(order[i], 0);
@@ -76,7 +86,8 @@ MatrixF ModelTest::shuffled(ConstMatrixRefF brains, ConstMatrixRefF model_side) 
   MatrixF left = MatrixF::Ones(brains.rows(), count);
   for (Index row = 1; row < design_.rows(); ++row)
     left -= products.middleCols(row * count, count).cwiseAbs2();
-  return products.leftCols(count).cwiseQuotient(left.cwiseMax(1e-6F).cwiseSqrt());
+  return widening(brains, design_.row(0)).asDiagonal() *
+         products.leftCols(count).cwiseQuotient(left.cwiseMax(1e-6F).cwiseSqrt());
 }
 
 }  // namespace semcortex::rsa

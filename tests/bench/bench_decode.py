@@ -4,6 +4,7 @@ from pathlib import Path
 
 import harness
 import numpy as np
+import projection
 from scipy.spatial.distance import pdist
 
 import support
@@ -48,6 +49,7 @@ def proofs(folder, record):
     one, two = (harness.ours(*equation_1(folder, 16), ranks=ranks) for ranks in (1, 2))
     assert support.summary(folder / "out")["proven_optimal"]
     record.ratio("16 classes, proven, two ranks", two.seconds, "one rank", one.seconds, goal=1.8)
+    projection.record("decode", "16 classes of noise, proven", one, two)
 
 
 def qaplib(folder, record):

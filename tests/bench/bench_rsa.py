@@ -5,6 +5,7 @@ from pathlib import Path
 
 import harness
 import numpy as np
+import projection
 
 import support
 from oracles.rsa_data import column
@@ -61,5 +62,6 @@ with harness.scratch() as folder:
     )
     one, two = (harness.ours(*table_words(folder), "--shuffles", 200_000, ranks=ranks) for ranks in (1, 2))
     page.ratio("200,000 shuffles, two ranks", two.seconds, "one rank", one.seconds, goal=1.8)
+    projection.record("rsa", "The paper's table, 200,000 shuffles", one, two)
     page.figure("peak MB at 200,000 shuffles", f"{one.peak_mb:.0f}")
     page.save()

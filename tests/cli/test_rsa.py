@@ -11,6 +11,7 @@ import scipy.io
 from scipy import stats
 from scipy.spatial.distance import pdist, squareform
 
+from oracles.partial import shuffled_partial
 from oracles.rsa_data import (
     AFFINE,
     column,
@@ -361,13 +362,11 @@ def test_partial_correlation_has_the_p_of_freedman_and_lane(tmp_path):
         "--out",
         tmp_path / "out",
     )
+    tested, null = shuffled_partial(a + b + noise, a, b, ORDERS)
     brain, a, b = stats.rankdata([a + b + noise, a, b], axis=1)
-    left = residual(brain, b)
-    null = np.array(
-        [stats.pearsonr(residual(brain - left + reordered(left, o), b), residual(a, b))[0] for o in ORDERS]
-    )
+    rho = stats.pearsonr(residual(brain, b), residual(a, b))[0]
     (row,) = rows_of(tmp_path / "out/partial.tsv", subject="group", model="a")
-    assert [float(row["rho"]), float(row["p"])] == pytest.approx([null[0], (null >= null[0] - 1e-9).mean()])
+    assert [float(row["rho"]), float(row["p"])] == pytest.approx([rho, (null >= tested - 1e-9).mean()])
 
 
 def test_shuffling_within_classes_discounts_the_classes(tmp_path):

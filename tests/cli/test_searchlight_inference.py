@@ -14,6 +14,7 @@ from scipy.spatial.distance import squareform
 import support
 from oracles import map_tests
 from oracles import searchlight as oracle
+from oracles.partial import shuffled_partial
 from oracles.searchlight import Group, search, unit_ranks
 
 SPATIAL = ["--correction", "cluster,tfce", "--cluster-threshold", 0.1]
@@ -115,12 +116,15 @@ def test_partial_maps_shuffle_the_residual_of_the_brain(tmp_path):
     group = Group(tmp_path, subjects=2)
     result = search(tmp_path / "out", *group.words, "--partial")
     brains, a, b = (unit_ranks(rdms) for rdms in (group.brain_rdms(result).mean(1), *group.rdms.values()))
-    moved = np.array([relabelled(left, oracle.all_orders(6)) for left in residual(brains, b)])
-    rho = (residual(moved, b) @ residual(a, b)).T
+    orders = list(oracle.all_orders(6))
+    tested, null = zip(*(shuffled_partial(brain, *group.rdms.values(), orders) for brain in brains))
+    tested, null = np.array(tested), np.array(null).T
     textbook = (brains @ a - brains @ b * (a @ b)) / np.sqrt((1 - (brains @ b) ** 2) * (1 - (a @ b) ** 2))
-    z = stats.zscore(rho)
-    assert_maps(result, "a_partial", 1e-5, rho=textbook, z=z[0], p=np.mean(rho >= rho[0] - 1e-6, 0))
-    assert_maps(result, "a_partial", 1.1 / 720, p_fwe=map_tests.counted(z)[1])
+    z = (tested - null.mean(0)) / null.std(0)
+    assert_maps(result, "a_partial", 1e-5, rho=textbook, z=z, p=np.mean(null >= tested - 1e-6, 0))
+    assert_maps(
+        result, "a_partial", 1.1 / 720, p_fwe=np.mean(stats.zscore(null).max(1)[:, None] >= z - 1e-5, 0)
+    )
 
 
 def in_two_runs(group, runs):

@@ -168,7 +168,7 @@ TEST(ModelTest, PartialSpearmanOfAWorkedExample) {
   EXPECT_FALSE(ModelTest({Comparison::spearman, 4}, values_of(model), {2 * model}).defined());
 }
 
-TEST(ModelTest, ShufflesAreFreedmanAndLanes) {
+TEST(ModelTest, ShufflesAreFreedmanAndLanesWidened) {
   Random random(5, "test");
   const Vector control = tied_rdm(7, 100, random);
   const Vector brain = control + tied_rdm(7, 100, random);
@@ -179,14 +179,18 @@ TEST(ModelTest, ShufflesAreFreedmanAndLanes) {
   const MatrixF null = test.shuffled(side, test.model_side(shuffles, {0, 0, 5}));
   const Vector axis = (control.array() - control.mean()).matrix().normalized();
   const auto residual = [&](const Vector& x) { return Vector(x - x.dot(axis) * axis); };
+  const auto squares = [&](const Vector& x) {
+    return Vector(residual(x.array() - x.mean()).normalized().cwiseAbs2());
+  };
+  const double widening = std::sqrt(std::max(1.0, 21 * squares(brain).dot(squares(model))));
   for (Index shuffle = 0; shuffle < 5; ++shuffle) {
     std::vector<Index> order(7);
     std::vector<Index> back(7);
     shuffles.fill(shuffle, order);
     for (Index i = 0; i < 7; ++i) back[order[i]] = i;
     const Vector remade = brain - residual(brain) + relabelled(values_of(residual(brain)), back);
-    EXPECT_NEAR(null(0, shuffle), stats::pearson(values_of(residual(remade)), values_of(residual(model))),
-                1e-6);
+    EXPECT_NEAR(null(0, shuffle) / widening,
+                stats::pearson(values_of(residual(remade)), values_of(residual(model))), 1e-6);
   }
 }
 
