@@ -33,11 +33,11 @@ Matrix random_rotation(const Matrix& kept, Random& random) {
 
 /// Gives each item its effect in `brain`, and the spread that it has there beyond the effects.
 Matrix with_items_of(const Matrix& brain, const Matrix& other) {
-  const Matrix rest = without_item_effects(other);
-  const Vector scales =
-      (without_item_effects(brain).rowwise().norm().array() / (rest.rowwise().norm().array() + 1e-12)).sqrt();
-  return sum_of_effects(item_effects(brain)) +
-         without_item_effects(Matrix(scales.asDiagonal() * rest * scales.asDiagonal()));
+  const Vector spreads = without_item_effects(brain).rowwise().norm();
+  Matrix rest = without_item_effects(other);
+  const Vector scales = (spreads.array() / (rest.rowwise().norm().array() + 1e-12)).sqrt();
+  rest = without_item_effects(Matrix(scales.asDiagonal() * rest * scales.asDiagonal()));
+  return sum_of_effects(item_effects(brain)) + rest * (spreads.norm() / (rest.norm() + 1e-12));
 }
 
 /// A rotation spoils the zero diagonal and the items' own traits, and restoring those bends the spectrum, so

@@ -7,7 +7,7 @@ import harness
 
 import false_positives
 
-DATA_SETS, MORE_DATA_SETS = 1000, 4000
+DATA_SETS, MORE_DATA_SETS = 2000, 8000
 METHOD = f"""How often each test gives p <= .05 on simulated null data with spatially correlated noise, with
 Clopper and Pearson's 95% interval. [The manual](../../docs/calibration.md) describes the nulls. A test holds
 unless its whole interval is above the nominal rate. By chance that happens to one exact test in 40, so when

@@ -40,6 +40,12 @@ void unrelated_model(Random& random, Outcomes& outcomes) {
   add_class_p(found, classes_of_sizes({1, 1, 2, 2, 4}), random, outcomes);
 }
 
+void unrelated_larger_model(Random& random, Outcomes& outcomes) {
+  const decoding::Case found = searched(unrelated_pairing(14, {}, random), 19, random);
+  outcomes.add_p("`p`", found.accuracy().p);
+  outcomes.add_p("`p_score`", found.p_score());
+}
+
 /// Brain and model have the same clusters, but nothing tells which is which.
 void unrelated_clusters(Random& random, Outcomes& outcomes) {
   const std::vector<Index> class_of = classes_of_sizes(std::vector<Index>(5, 5));
@@ -61,7 +67,8 @@ void unrelated_subjects(Random& random, Outcomes& outcomes) {
 }  // namespace
 
 std::vector<Trial> decode_trials() {
-  return {{"shared geometry", unrelated_model},
+  return {{"shared geometry, 10 items", unrelated_model},
+          {"shared geometry, 14 items", unrelated_larger_model},
           {"shared classes", unrelated_clusters},
           {"independent subjects", unrelated_subjects}};
 }

@@ -200,6 +200,16 @@ void shared_runs(Random& random, Outcomes& outcomes) {
   add_main_tests("`--between-runs`", searched_map(study, 0), outcomes);
 }
 
+void searched_classes(Random& random, Outcomes& outcomes) {
+  const std::vector<Index> class_of = classes_of_sizes({2, 2, 3, 3, 4, 5, 6, 7, 8, 8});
+  const Index items = std::ssize(class_of);
+  SearchStudy study(cube(), std::array{rsa::class_means(geometry(items, random), class_of)}, random);
+  study.add_subjects(geometry(items, random), random);
+  for (MatrixF& own : study.responses) own = rsa::class_responses(own, class_of);
+  study.design.blocks = rsa::blocks_of_like_size(class_of);
+  add_main_tests("`--level class`", searched_map(study, 0), outcomes);
+}
+
 void confounded_search(Random& random, Outcomes& outcomes) {
   const Matrix control = geometry(searched_items, random);
   SearchStudy study(cube(), std::array{beside(geometry(searched_items, random), control), control}, random);
@@ -254,6 +264,7 @@ std::vector<Trial> searchlight_trials() {
           {"shared geometry, on a surface", shared_surface},
           {"shared geometry, 2 runs", shared_crossnobis},
           {"shared classes", shared_groups},
+          {"arbitrary classes of 2 to 8", searched_classes},
           {"shared runs", shared_runs},
           {"another model explains the fit", confounded_search},
           {"symmetric effects", symmetric_volume},

@@ -125,7 +125,7 @@ Trial smoothness_of_noise(std::string null, Index side, Index features, bool shu
 
 std::vector<Trial> space_trials() { return {{"AR(1) noise of 0.5", components_of_noise}}; }
 std::vector<Trial> smoothness_trials() {
-  return {smoothness_of_noise("smooth noise, 400 voxels", 20, 64, false),
+  return {smoothness_of_noise("smooth noise, 400 voxels and 300 features", 20, 300, false),
           smoothness_of_noise("smooth noise, 2,500 voxels", 50, 16, false),
           smoothness_of_noise("shuffled voxels with a common pattern", 20, 16, true)};
 }
