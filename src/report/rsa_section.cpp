@@ -310,7 +310,7 @@ class RsaSection {
                             fmt::format("Observed, {} (p = {})", drawing::fixed(level.rho(cell, model), 3),
                                         p_text(level.p(cell, model)))};
     return null_panel(null, std::span(&observed, 1), measure_, "Permutations",
-                      models_[model] + " in " + name_of(cell));
+                      models_[model] + (level.rho.rows() > 1 ? " in " + name_of(cell) : ""));
   }
 
   void add_nulls() {
