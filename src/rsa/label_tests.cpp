@@ -44,13 +44,15 @@ class ExactLabelTests : public SphereTests {
     const Index models = null_.models().count();
     for (Index model = 0; model < models; ++model) energies_.push_back(row_sum_energy(null_.models(), model));
     const auto pairs = static_cast<double>(design.models[0].size());
-    const double product = RankNull::fits_16_bits(design.conditions()) ? 2e-11 : 7e-11;
+    const bool narrow = RankNull::fits_16_bits(design.conditions());
+    const double product = narrow ? 2e-11 : 7e-11;
     outline_ = {.maps = models,
                 .payload_bytes = null_.row_bytes(),
                 .shuffles = families.heads().count(),
                 .exhaustive = families.heads().exhaustive(),
                 .family_size = families.size(),
                 .step = shuffles_in_a_step / 2,
+                .shuffles_kept = narrow ? room_for_shuffled_models * families.size() / (models * null_.row_bytes()) : 0,
                 .maximum_of = Maximum::rho,
                 .seconds_to_observe = pairs * seconds_to_rank,
                 .seconds_to_shuffle = static_cast<double>(models) *

@@ -13,6 +13,9 @@
 namespace semcortex::rsa {
 namespace {
 
+/// Enough brains for one pass over the shuffled models that a node's cores do not wait for its memory.
+constexpr Index brains_a_pass = 192;
+
 Index rank_product(std::span<const std::int32_t> a, std::span<const std::int32_t> b) {
   Index sum = 0;
   for (std::size_t i = 0; i < a.size(); ++i) sum += Index{a[i]} * b[i];
@@ -54,7 +57,7 @@ class BrainPanels {
 
   [[nodiscard]] const std::int16_t* of_member(Index member) { return values() + member * size(); }
 
-  const Index width = panel_width();
+  Index width = panel_width();
   Index first = 0;
   double longest = 0;
 
@@ -112,7 +115,7 @@ class ShuffleTally {
   }
 
   /// For the model at that place among `shuffled`, which holds these families.
-  void run_in_16_bits(const PairOrbits& orbits, BrainPanels& panels, const ShuffledModels& shuffled,
+  void run_in_16_bits(const PairOrbits& orbits, std::span<BrainPanels> group, const ShuffledModels& shuffled,
                       Index place, Block families);
   void run_in_doubles(Block families);
 
@@ -169,19 +172,21 @@ class ShuffleTally {
   std::vector<double> sums_;
 };
 
-void ShuffleTally::run_in_16_bits(const PairOrbits& orbits, BrainPanels& panels,
+void ShuffleTally::run_in_16_bits(const PairOrbits& orbits, std::span<BrainPanels> group,
                                   const ShuffledModels& shuffled, Index place, Block families) {
   constexpr Index batch_size = 4 * shuffle_tile;
   const Index members = families_.size();
-  const Index stretch = safe_stretch(orbits, panels);
-  sums_.resize(batch_size * members * panels.width);
+  sums_.resize(batch_size * members * panel_width());
   for_each_part(families, batch_size, [&](Block batch) {
-    for (Index member = 0; member < members; ++member) {
-      multiply_panel({shuffled.rows(place, member, batch.first), batch.count, panels.of_member(member),
-                      orbits.length() / 2, stretch, &sums_[member * panels.width], members * panels.width});
+    for (BrainPanels& panels : group) {
+      const Index stretch = safe_stretch(orbits, panels);
+      for (Index member = 0; member < members; ++member) {
+        multiply_panel({shuffled.rows(place, member, batch.first), batch.count, panels.of_member(member),
+                        orbits.length() / 2, stretch, &sums_[member * panels.width], members * panels.width});
+      }
+      if (members > 1) combine_families(sums_.data(), batch.count);
+      score(sums_.data(), batch, panels.first, panels.width);
     }
-    if (members > 1) combine_families(sums_.data(), batch.count);
-    score(sums_.data(), batch, panels.first, panels.width);
   });
 }
 
@@ -278,14 +283,16 @@ void RankNull::tally(PackedRows brains, Block range, std::span<const Sink> all_s
   }
   std::vector<ShuffleTally> tallies;
   for (const Sink& sink : sinks) tallies.emplace_back(brains, models_, families_, range, sink);
-  BrainPanels panels(ranks_offset(models_.count()), orbits_->length(), families_.size());
+  std::vector panels(divide_up(std::min(brains.rows(), brains_a_pass), panel_width()),
+                     BrainPanels(ranks_offset(models_.count()), orbits_->length(), families_.size()));
   for_each_part(families, shuffled_->capacity(std::ssize(chosen), families_, *orbits_), [&](Block part) {
     shuffled_->prepare(models_, chosen, families_, part, *orbits_);
-    for (Index first = 0; first < brains.rows(); first += panels.width) {
-      panels.fill(brains, first);
+    for_each_part({0, 0, brains.rows()}, brains_a_pass, [&](Block some) {
+      const std::span group = std::span(panels).first(divide_up(some.count, panel_width()));
+      for (Index i = 0; i < std::ssize(group); ++i) group[i].fill(brains, some.first + i * panel_width());
       for (Index place = 0; place < std::ssize(tallies); ++place)
-        tallies[place].run_in_16_bits(*orbits_, panels, *shuffled_, place, part);
-    }
+        tallies[place].run_in_16_bits(*orbits_, group, *shuffled_, place, part);
+    });
   });
   for (const ShuffleTally& tally : tallies) tally.add_to_sink();
 }

@@ -53,11 +53,12 @@ rsa::MapMethod Plan::method_of(const Map& map) const {
                                         sources_->space().on_surface());
 }
 
-// Only exact tests may choose by the number of shuffles, since the choice changes how floats round.
+// Only exact tests may plan by the number of shuffles, since the plan changes how floats round.
+bool Plan::is_exact() const { return tests.size() == 1 && outline().maximum_of == rsa::SphereTests::Maximum::rho; }
+
 bool Plan::stores_rows() const {
-  const bool long_exact_null = tests.size() == 1 && outline().maximum_of == rsa::SphereTests::Maximum::rho &&
-                               rsa::RankNull::fits_16_bits(sources_->design().conditions()) &&
-                               shuffles.count > longest_pass;
+  const bool long_exact_null =
+      is_exact() && rsa::RankNull::fits_16_bits(sources_->design().conditions()) && shuffles.count > longest_pass;
   return settings_->criteria.needs_whole_maps() ||
          settings_->criteria.inference == rsa::Inference::subjects || long_exact_null;
 }
@@ -68,11 +69,13 @@ Index Plan::row_bytes() const {
   return bytes;
 }
 
-// Label shuffles in a block of spheres relabel the models anew, which large blocks repay.
+// Unless the shuffled models are kept, each block of spheres relabels them anew, which large blocks repay.
 Index Plan::largest_block() const {
   constexpr double most_seconds = 4;
   if (settings_->criteria.inference == rsa::Inference::subjects)
     return std::clamp<Index>(std::llround(0.02 / seconds_to_observe()), 1, widest_panel);
+  if (is_exact() && stores_rows()) return widest_panel;
+  if (is_exact() && shuffles.count <= outline().shuffles_kept) return 2 * widest_panel;
   const double shuffling =
       settings_->criteria.needs_whole_maps() ? 0 : static_cast<double>(shuffles_at_once());
   const Index in_time =
@@ -84,9 +87,7 @@ Index Plan::largest_block() const {
 
 // Blocks shrink towards the end, so that ranks finish together.
 std::vector<Index> Plan::sphere_starts(Index spheres) const {
-  const bool only_ranks =
-      stores_rows() && tests.size() == 1 && outline().maximum_of == rsa::SphereTests::Maximum::rho;
-  const Index largest = only_ranks ? widest_panel : largest_block();
+  const Index largest = largest_block();
   std::vector<Index> starts;
   for (Index first = 0; first < spheres;
        first += std::min(largest, round_up(divide_up(spheres - first, 6), widest_panel)))
@@ -163,10 +164,10 @@ job::Needs Plan::needs() const {
   }
   const Index patterns = 4 * space.size() * pattern_row;
   const Index rdms = settings_->save_rdms ? 4 * pairs() : 0;
-  const Index block = largest_block() * (2 * row_bytes() + rdms + 8192) + bytes_for_each_pair() * pairs() +
+  const Index block = largest_block() * (3 * row_bytes() + rdms + 8192) + bytes_for_each_pair() * pairs() +
                       rsa::room_for_shuffled_models;
   const Index whole_maps =
-      stores_rows() ? (8 * outline().step + 256) * map_count * space.size() / outline().maps : 0;
+      stores_rows() ? (1280 + 32 * map_count) * space.size() : 0;
   const Index results = 8 * map_count * (12 * space.size() + 4 * outline().shuffles) + space.size() * rdms;
   const Index stored = subjects * patterns + space.size() * ((stores_rows() ? row_bytes() : 0) + rdms);
   const double each_sphere =

@@ -41,6 +41,7 @@ class Plan {
 
  private:
   [[nodiscard]] Index pairs() const { return sources_->design().models[0].size(); }
+  [[nodiscard]] bool is_exact() const;
   [[nodiscard]] Index row_bytes() const;
   [[nodiscard]] Index largest_block() const;
   [[nodiscard]] double seconds_to_observe() const;
