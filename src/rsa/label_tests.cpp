@@ -52,7 +52,8 @@ class ExactLabelTests : public SphereTests {
                 .exhaustive = families.heads().exhaustive(),
                 .family_size = families.size(),
                 .step = shuffles_in_a_step / 2,
-                .shuffles_kept = narrow ? room_for_shuffled_models * families.size() / (models * null_.row_bytes()) : 0,
+                .shuffles_kept =
+                    narrow ? room_for_shuffled_models * families.size() / (models * null_.row_bytes()) : 0,
                 .maximum_of = Maximum::rho,
                 .seconds_to_observe = pairs * seconds_to_rank,
                 .seconds_to_shuffle = static_cast<double>(models) *

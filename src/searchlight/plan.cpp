@@ -54,11 +54,13 @@ rsa::MapMethod Plan::method_of(const Map& map) const {
 }
 
 // Only exact tests may plan by the number of shuffles, since the plan changes how floats round.
-bool Plan::is_exact() const { return tests.size() == 1 && outline().maximum_of == rsa::SphereTests::Maximum::rho; }
+bool Plan::is_exact() const {
+  return tests.size() == 1 && outline().maximum_of == rsa::SphereTests::Maximum::rho;
+}
 
 bool Plan::stores_rows() const {
-  const bool long_exact_null =
-      is_exact() && rsa::RankNull::fits_16_bits(sources_->design().conditions()) && shuffles.count > longest_pass;
+  const bool long_exact_null = is_exact() && rsa::RankNull::fits_16_bits(sources_->design().conditions()) &&
+                               shuffles.count > longest_pass;
   return settings_->criteria.needs_whole_maps() ||
          settings_->criteria.inference == rsa::Inference::subjects || long_exact_null;
 }
@@ -166,8 +168,7 @@ job::Needs Plan::needs() const {
   const Index rdms = settings_->save_rdms ? 4 * pairs() : 0;
   const Index block = largest_block() * (3 * row_bytes() + rdms + 8192) + bytes_for_each_pair() * pairs() +
                       rsa::room_for_shuffled_models;
-  const Index whole_maps =
-      stores_rows() ? (1280 + 32 * map_count) * space.size() : 0;
+  const Index whole_maps = stores_rows() ? (1280 + 32 * map_count) * space.size() : 0;
   const Index results = 8 * map_count * (12 * space.size() + 4 * outline().shuffles) + space.size() * rdms;
   const Index stored = subjects * patterns + space.size() * ((stores_rows() ? row_bytes() : 0) + rdms);
   const double each_sphere =

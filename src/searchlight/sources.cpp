@@ -79,7 +79,7 @@ Sources::Sources(job::Job& job, const Settings& settings)
   read_models(job);
   check_design();
   if (settings.between_runs) keep_pairs_between_runs();
-  if (settings.within_classes || settings.within_runs) form_blocks();
+  if (design_.inference == rsa::Inference::labels) form_blocks(job);
   for (Part& part : parts_) read_mask(job, part);
   if (settings.surface)
     read_surfaces(job);
@@ -257,8 +257,15 @@ void Sources::keep_pairs_between_runs() {
                      settings_->study.string());
 }
 
-void Sources::form_blocks() {
+/// Labels may be swapped if they are alike in every trait.
+void Sources::form_blocks(job::Job& job) {
   std::vector<std::vector<std::vector<Index>>> traits(labels().size());
+  if (by_class()) {
+    const std::vector<Index> sizes = rsa::blocks_of_like_size(classes_.of_condition);
+    for (std::size_t label = 0; label < traits.size(); ++label) traits[label].push_back({sizes[label]});
+    if (std::ranges::min(sizes) != std::ranges::max(sizes))
+      job.warn("some classes have twice the items of others, so shuffles exchange only those of like size");
+  }
   for (std::size_t item = 0; settings_->within_classes && item < traits.size(); ++item)
     traits[item].push_back({classes_.of_condition[item]});
   for (std::size_t subject = 0; settings_->within_runs && subject < subjects().size(); ++subject) {
@@ -267,8 +274,12 @@ void Sources::form_blocks() {
   }
   for (const auto& own : traits) design_.blocks.push_back(std::ranges::find(traits, own) - traits.begin());
   if (design_.blocks == sequence(std::ssize(traits)))
-    throw InputError(
-        "no two conditions share a class or their runs in every subject, so there is nothing to shuffle");
+    throw InputError("{}: leaves nothing to shuffle, since no two {} are alike in {}",
+                     (settings_->within_runs ? settings_->study : *settings_->classes).string(),
+                     by_class() ? "classes" : "conditions",
+                     settings_->within_runs ? "their runs, in every subject"
+                     : by_class()           ? "size"
+                                            : "class");
   if (std::ranges::max(design_.blocks) == 0) design_.blocks.clear();
 }
 

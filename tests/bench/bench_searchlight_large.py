@@ -57,6 +57,10 @@ def main(grid=(50, 80, 50)):
             record.figure(
                 f"{size}, {ranks} rank{'s' * (ranks > 1)}", f"{timings[ranks].seconds:.0f} s, {memory}"
             )
+        files = sum(stage["bytes"] for stage in timings[1].run["stages"]) / 2**30
+        record.figure(
+            "the shared files, of which the system may drop pages that are not in use", f"{files:.2f} GB"
+        )
         project("searchlight, whole brain", f"{size}, 1 model, TFCE", words, timings[1], 256, folder)
     record.save()
 

@@ -96,3 +96,7 @@ def test_the_class_level_averages_patterns_and_features(tmp_path):
     rho = unit_ranks(brains) @ unit_ranks(rdm_of(group.features["a"]))
     np.testing.assert_allclose(result["models/a/rho"], rho, atol=1e-9)
     assert list(result["conditions"]) == list("pqrst") and len(result["models/a/null_max"]) == 120
+
+    unequal = group.write_classes("ppppqqqqrstu")
+    result = search(tmp_path / "unequal", *group.words, *unequal, "--level", "class")
+    assert len(result["models/a/null_max"]) == 2 * 24  # Only classes of like size are swapped.

@@ -6,6 +6,7 @@
 
 #include "semcortex/core/matrix.hpp"
 #include "semcortex/rsa/shuffles.hpp"
+#include "semcortex/rsa/value_sorter.hpp"
 
 namespace semcortex::rsa {
 
@@ -34,7 +35,7 @@ class RankedRdms {
   std::vector<std::uint32_t> kept_pairs_;
   MatrixOf<std::int32_t> ranks_;
   std::vector<double> lengths_;
-  std::vector<std::uint64_t> keys_;
+  ValueSorter sorter_;
 };
 
 /// Spearman's rho of each brain with one model.

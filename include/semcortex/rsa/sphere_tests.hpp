@@ -79,7 +79,8 @@ class SphereTests {
     bool exhaustive = false;
     Index family_size = 1;
     Index step = 0;  ///< ranges that start at its multiples waste no work
-    Index shuffles_kept = 0;  ///< a range of no more is prepared once, however many blocks of rows it is given
+    Index shuffles_kept =
+        0;  ///< a range of no more is prepared once, however many blocks of rows it is given
     Maximum maximum_of = Maximum::rho;
     double seconds_to_observe = 0;  ///< rough, for one sphere on one core
     double seconds_to_shuffle = 0;  ///< likewise, for one shuffle of all the maps

@@ -57,7 +57,7 @@ class Sources {
   void read_expected(job::Job& job, const cli::Named<io::Path>& region);
   [[nodiscard]] std::vector<std::vector<Index>> runs_of_labels(const inputs::Subject& subject) const;
   void keep_pairs_between_runs();
-  void form_blocks();
+  void form_blocks(job::Job& job);
   void check_design() const;
 
   const Settings* settings_;
