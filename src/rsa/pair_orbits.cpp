@@ -1,5 +1,7 @@
 #include "rsa/pair_orbits.hpp"
 
+#include <cmath>
+
 #include "semcortex/rsa/pairs.hpp"
 
 namespace semcortex::rsa {
@@ -27,6 +29,7 @@ PairOrbits::PairOrbits(const ShuffleFamilies& families) : members_(families.size
   });
 
   length_ = round_up(std::ssize(leaders), 2);
+  usual_stretch_ = std::max<Index>(1, (Index{1} << 30) / (members_ * pairs * pairs));
   pairs_.assign(members_ * length_, static_cast<std::int32_t>(pairs));
   std::vector<bool> placed(pairs);
   for (Index member = 0; member < members_; ++member) {
@@ -37,6 +40,17 @@ PairOrbits::PairOrbits(const ShuffleFamilies& families) : members_(families.size
       placed[pair] = true;
     }
   }
+}
+
+double PairOrbits::longest_stretch(const std::int16_t* values) const {
+  Index most = 0;
+  for (Index first = 0; first < length_; first += 2 * usual_stretch_) {
+    Index square = 0;
+    for (const std::int16_t value : std::span(values + first, std::min(2 * usual_stretch_, length_ - first)))
+      square += value * value;
+    most = std::max(most, square);
+  }
+  return std::sqrt(static_cast<double>(most));
 }
 
 void PairOrbits::transform(const std::int16_t* ranks, bool drop_repeats, std::int16_t* out,

@@ -21,9 +21,17 @@ class PairOrbits {
   /// padding. One side of a product drops the repeats.
   void transform(const std::int16_t* ranks, bool drop_repeats, std::int16_t* out, Index stride) const;
 
+  /// The steps that sums can usually take in 32 bits: as if each value were as large as a rank can be,
+  /// times the root of the number of members.
+  [[nodiscard]] Index usual_stretch() const { return usual_stretch_; }
+
+  /// The greatest Euclidean length of any such stretch of one member's values.
+  [[nodiscard]] double longest_stretch(const std::int16_t* values) const;
+
  private:
   Index members_;
   Index length_;
+  Index usual_stretch_;
   std::vector<std::int32_t> pairs_;  // Members x length.
   std::vector<Index> repeated_;
 };

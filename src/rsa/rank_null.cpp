@@ -26,6 +26,7 @@ Index rank_product(std::span<const std::int32_t> a, std::span<const std::int32_t
 struct RowHead {
   double length;
   double longest_member;
+  double longest_stretch;
 };
 
 constexpr Index ranks_offset(Index models) { return Index{sizeof(RowHead)} + models * Index{sizeof(double)}; }
@@ -47,9 +48,10 @@ class BrainPanels {
   /// Columns past the last brain keep what they held; their sums are never counted.
   void fill(PackedRows brains, Index first_brain) {
     first = first_brain;
-    longest = 0;
+    longest = longest_stretch = 0;
     for (Index brain = first; brain < std::min(first + width, brains.rows()); ++brain) {
       longest = std::max(longest, packed_at<RowHead>(brains, brain)->longest_member);
+      longest_stretch = std::max(longest_stretch, packed_at<RowHead>(brains, brain)->longest_stretch);
       spread(packed_at<std::int16_t>(brains, brain, ranks_start_), members_ * length_,
              values() + 2 * (brain - first), width);
     }
@@ -60,6 +62,7 @@ class BrainPanels {
   Index width = panel_width();
   Index first = 0;
   double longest = 0;
+  double longest_stretch = 0;
 
  private:
   struct alignas(64) CacheLine {
@@ -147,16 +150,19 @@ class ShuffleTally {
     }
   }
 
-  /// How many steps may be summed in 32 bits: all, where Cauchy-Schwarz allows, and otherwise as many as if
-  /// every value were the largest possible.
-  [[nodiscard]] Index safe_stretch(const PairOrbits& orbits, const BrainPanels& panels) const {
+  /// How many steps may be summed in 32 bits: all or the usual number, where Cauchy-Schwarz allows, and
+  /// otherwise as many as if every value were the largest possible.
+  [[nodiscard]] Index safe_stretch(const PairOrbits& orbits, const BrainPanels& panels,
+                                   double model_stretch) const {
     constexpr Index largest_sum = std::numeric_limits<std::int32_t>::max();
     const double model_square =
         std::pow(models_.length(model_), 2) + static_cast<double>(orbits.repeats() * pairs() * pairs());
     const Index largest_value = families_.size() * pairs();
     const bool all_fit =
         panels.longest * std::sqrt(static_cast<double>(families_.size()) * model_square) < largest_sum;
-    return all_fit ? orbits.length() / 2 : largest_sum / (2 * largest_value * largest_value);
+    if (all_fit) return orbits.length() / 2;
+    if (panels.longest_stretch * model_stretch < largest_sum) return orbits.usual_stretch();
+    return largest_sum / (2 * largest_value * largest_value);
   }
 
   PackedRows brains_;
@@ -179,7 +185,7 @@ void ShuffleTally::run_in_16_bits(const PairOrbits& orbits, std::span<BrainPanel
   sums_.resize(batch_size * members * panel_width());
   for_each_part(families, batch_size, [&](Block batch) {
     for (BrainPanels& panels : group) {
-      const Index stretch = safe_stretch(orbits, panels);
+      const Index stretch = safe_stretch(orbits, panels, shuffled.longest_stretch(place, batch));
       for (Index member = 0; member < members; ++member) {
         multiply_panel({shuffled.rows(place, member, batch.first), batch.count, panels.of_member(member),
                         orbits.length() / 2, stretch, &sums_[member * panels.width], members * panels.width});
@@ -236,7 +242,7 @@ Index RankNull::row_bytes() const {
 
 void RankNull::pack(const RankedRdms& brains, Index brain, std::span<std::uint8_t> row) const {
   const std::span<const std::int32_t> ranks = row_of(brains.ranks(), brain);
-  RowHead& head = as_records<RowHead>(row)[0] = {brains.length(brain), 0};
+  RowHead& head = as_records<RowHead>(row)[0] = {brains.length(brain), 0, 0};
   const std::span<double> sums = as_records<double>(row.subspan(sizeof(RowHead)));
   for (Index model = 0; model < models_.count(); ++model)
     sums[model] = static_cast<double>(rank_product(ranks, row_of(models_.ranks(), model)));
@@ -253,6 +259,7 @@ void RankNull::pack(const RankedRdms& brains, Index brain, std::span<std::uint8_
     Index square = 0;
     for (const std::int16_t value : row_of(members, member)) square += value * value;
     head.longest_member = std::max(head.longest_member, std::sqrt(static_cast<double>(square)));
+    head.longest_stretch = std::max(head.longest_stretch, orbits_->longest_stretch(&members(member, 0)));
   }
 }
 

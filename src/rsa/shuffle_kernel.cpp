@@ -60,17 +60,28 @@ HWY_INLINE Wide add_pair_products(Narrow a, Narrow b, Wide sum) {
   return sum;
 }
 
-template <bool add>
+/// The models' values, or one byte of each: its products can be summed for much longer in 32 bits.
+enum class Limb { whole, low, high };
+
+template <Limb limb>
+HWY_INLINE Narrow limb_of(Narrow values) {
+  if constexpr (limb == Limb::low) return hn::And(values, hn::Set(narrow, 255));
+  if constexpr (limb == Limb::high) return hn::ShiftRight<8>(values);
+  return values;
+}
+
+template <bool add, Limb limb>
 HWY_INLINE void store_widened(Wide sum, double* HWY_RESTRICT out) {
   constexpr hn::Half<decltype(wide)> half;
   for (const auto part : {hn::LowerHalf(half, sum), hn::UpperHalf(half, sum)}) {
-    const auto real = hn::PromoteTo(reals, part);
+    auto real = hn::PromoteTo(reals, part);
+    if constexpr (limb == Limb::high) real = hn::Mul(real, hn::Set(reals, 256));
     hn::StoreU(add ? hn::Add(hn::LoadU(reals, out), real) : real, reals, out);
     out += hn::Lanes(reals);
   }
 }
 
-template <bool add>
+template <bool add, Limb limb>
 HWY_INLINE void multiply_tile(const PanelProduct product, Index row, Index first_step, Index end_step) {
   const auto lanes = static_cast<Index>(hn::Lanes(wide));
   const std::int16_t* models = product.models + 2 * (row * product.steps + first_step);
@@ -87,7 +98,7 @@ HWY_INLINE void multiply_tile(const PanelProduct product, Index row, Index first
     for (Index r = 0; r < tile_rows; ++r) {
       std::int32_t two_ranks = 0;
       std::memcpy(&two_ranks, models + 2 * r * product.steps, sizeof(two_ranks));
-      const Narrow model = hn::BitCast(narrow, hn::Set(wide, two_ranks));
+      const Narrow model = limb_of<limb>(hn::BitCast(narrow, hn::Set(wide, two_ranks)));
       for (Index k = 0; k < vectors; ++k)
         tile[r][k] = add_pair_products(model, hn::LoadU(narrow, panel + 2 * k * lanes), tile[r][k]);
     }
@@ -96,22 +107,34 @@ HWY_INLINE void multiply_tile(const PanelProduct product, Index row, Index first
   for (Index r = 0; r < tile_rows; ++r) {
 #pragma GCC unroll 6
     for (Index k = 0; k < vectors; ++k)
-      store_widened<add>(tile[r][k], product.sums + (row + r) * product.sums_stride + k * lanes);
+      store_widened<add, limb>(tile[r][k], product.sums + (row + r) * product.sums_stride + k * lanes);
+  }
+}
+
+template <Limb limb>
+void multiply_stretches(const PanelProduct& product, Index stretch) {
+  constexpr Index cached_bytes = 20 << 10;  // The part of the panel that stays in the first-level cache.
+  for (Index start = 0; start < product.steps; start += stretch) {
+    const Index steps = std::min(stretch, product.steps - start);
+    const Index parts = divide_up(steps, cached_bytes / (4 * width_of_panel()));
+    for (Index part = 0; part < parts; ++part) {
+      const Index first = start + steps * part / parts;
+      const Index end = start + steps * (part + 1) / parts;
+      for (Index row = 0; row < product.rows; row += tile_rows) {
+        first == 0 && limb != Limb::high ? multiply_tile<false, limb>(product, row, first, end)
+                                         : multiply_tile<true, limb>(product, row, first, end);
+      }
+    }
   }
 }
 
 void panel_products(const PanelProduct& product) {
-  constexpr Index cached_bytes = 20 << 10;  // The part of the panel that stays in the first-level cache.
-  const Index parts =
-      divide_up(product.steps, std::min(product.stretch, cached_bytes / (4 * width_of_panel())));
-  for (Index part = 0; part < parts; ++part) {
-    const Index first = product.steps * part / parts;
-    const Index end = product.steps * (part + 1) / parts;
-    for (Index row = 0; row < product.rows; row += tile_rows) {
-      part == 0 ? multiply_tile<false>(product, row, first, end)
-                : multiply_tile<true>(product, row, first, end);
-    }
-  }
+  constexpr Index shortest_worth_widening = 6;
+  constexpr Index stretch_of_a_byte = 128;
+  if (product.stretch >= std::min(shortest_worth_widening, product.steps))
+    return multiply_stretches<Limb::whole>(product, product.stretch);
+  multiply_stretches<Limb::low>(product, stretch_of_a_byte);
+  multiply_stretches<Limb::high>(product, stretch_of_a_byte);
 }
 #endif
 

@@ -18,7 +18,7 @@ struct PanelProduct {
   Index rows;
   const std::int16_t* panel;  ///< steps x panel_width x 2
   Index steps;
-  Index stretch;  ///< the sum over so many steps must fit 32 bits
+  Index stretch;  ///< the steps are cut into stretches so long, in which any sum must fit 32 bits
   double* sums;   ///< gets rows x panel_width
   Index sums_stride;
 };

@@ -49,6 +49,11 @@ class ShuffledModels {
     return &rows_((place * members_ + member) * height_ + family - range_.first, 0);
   }
 
+  /// The largest PairOrbits::longest_stretch in some families of that model.
+  [[nodiscard]] double longest_stretch(Index place, Block families) const {
+    return stretches_.row(place).segment(families.first - range_.first, families.count).maxCoeff();
+  }
+
  private:
   Index room_;
   std::vector<Index> chosen_;
@@ -56,6 +61,7 @@ class ShuffledModels {
   Index members_ = 0;
   Index height_ = 0;
   MatrixOf<std::int16_t> rows_;
+  Matrix stretches_;  // Models x families.
 };
 
 }  // namespace semcortex::rsa

@@ -89,22 +89,24 @@ TEST_P(ShuffleNull, EqualsThePlainSumsOnEveryInstructionSet) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Conditions, ShuffleNull,
-                         testing::Combine(testing::Values(5, 24, 51, 61, 62, 110, 256, 257),
+                         testing::Combine(testing::Values(5, 24, 51, 61, 62, 92, 110, 256, 257),
                                           testing::Bool()));
 
 // A brain that the swaps leave unchanged puts all its length into one of the four products.
 TEST(ShuffleFamilies, TheLargestSumsDoNotOverflow) {
-  const ShuffleFamilies families(Shuffles(52, 3, 1), true, 1);
-  Vector rdm = Vector::Zero(pair_count(52));
-  for (Index member = 0; member < 4; ++member)
-    rdm += relabelled(values_of(rdm_with_levels(52, 1000, 0)), families.swap(member));
-  RankedRdms brains(1, 52);
-  brains.set(0, values_of(rdm));
-  std::vector<std::int64_t> counts(1);
-  std::vector<double> maxima(3, -1);
-  tally_shuffles(brains, brains, 0, families, {0, 0, 3}, counts, maxima);
-  EXPECT_EQ(counts[0], 3);
-  EXPECT_NEAR(maxima[2], 1, 1e-12);
+  for (const Index conditions : {52, 60, 72, 92, 108}) {
+    const ShuffleFamilies families(Shuffles(conditions, 3, 1), true, 1);
+    Vector rdm = Vector::Zero(pair_count(conditions));
+    for (Index member = 0; member < 4; ++member)
+      rdm += relabelled(values_of(rdm_with_levels(conditions, 1000, 0)), families.swap(member));
+    RankedRdms brains(1, conditions);
+    brains.set(0, values_of(rdm));
+    std::vector<std::int64_t> counts(1);
+    std::vector<double> maxima(3, -1);
+    tally_shuffles(brains, brains, 0, families, {0, 0, 3}, counts, maxima);
+    EXPECT_EQ(counts[0], 3) << conditions;
+    EXPECT_NEAR(maxima[2], 1, 1e-12) << conditions;
+  }
 }
 
 // Both RDMs are driven by how typical each item is, which is the hard case for label shuffles.
