@@ -103,6 +103,10 @@ Recording open_matrix_run(const io::Path& path, const Layout& layout) {
   if (shape.size() != 2 || shape[1] != layout.voxels())
     throw InputError("{} is {}, but a run must be time x {} voxels", source.describe(), describe_shape(shape),
                      layout.voxels());
+  constexpr Index most_samples = 1'000'000;
+  if (shape[0] > most_samples)
+    throw InputError("{}: has {} samples, which is over the limit of {} for a run", source.describe(),
+                     shape[0], most_samples);
   return {std::move(series), {}, {source.file}};
 }
 
@@ -142,7 +146,12 @@ Layout Layout::stored_in(const io::Hdf5File& file) {
           file.text_attribute("layout", "structure").value_or("")};
 }
 
-Layout matrix_layout(Index voxels) { return {Kind::matrix, whole(line_of(voxels))}; }
+Layout matrix_layout(Index voxels) {
+  constexpr Index most_voxels = 100'000'000;
+  if (voxels > most_voxels)
+    throw InputError("has {} voxels, which is over the limit of {}", voxels, most_voxels);
+  return {Kind::matrix, whole(line_of(voxels))};
+}
 
 Layout layout_of_runs(const io::Path& first_run, const std::optional<io::Path>& mask) {
   const Kind kind = kind_of_file(first_run);
@@ -157,7 +166,7 @@ Layout layout_of_runs(const io::Path& first_run, const std::optional<io::Path>& 
   }
   if (mask) throw InputError("--mask applies to NIfTI and GIFTI runs, and {} is neither", first_run.string());
   const Shape shape = io::open_array(io::MatrixSource::parse(first_run.string()))->shape();
-  return matrix_layout(shape.empty() ? 1 : shape.back());
+  return in_context(first_run.string(), [&] { return matrix_layout(shape.empty() ? 1 : shape.back()); });
 }
 
 Recording open_recording(const io::Path& path, const Layout& layout) {

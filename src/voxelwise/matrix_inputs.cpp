@@ -77,7 +77,7 @@ Experiment open_matrices(const InputSettings& settings, std::optional<double> fa
   Experiment experiment;
   experiment.series.push_back(open_responses(*settings.responses, false));
   const Shape shape = experiment.series.back()->shape();
-  experiment.layout = matrix_layout(shape[1]);
+  experiment.layout = in_context(settings.responses->describe(), [&] { return matrix_layout(shape[1]); });
   for (const auto& [name, source] : settings.features) {
     encoding::FeatureSpace& space = experiment.spaces.emplace_back();
     space.name = name;

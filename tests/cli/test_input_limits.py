@@ -16,6 +16,8 @@ import typed_files
 MODEL = "rsa --brain-rdm s=rdm.tsv --model m="
 BRAIN = "rsa --model m=model.tsv --brain-rdm s="
 MASK = "rsa --study study.tsv --model m=model.tsv --mask "
+RESPONSES = "encode --features f=features.tsv --tr 2 --responses "
+RUNS = "encode --tr 2 --runs-table runs_of_"
 
 
 def nifti(shape, pack=bytes):
@@ -58,6 +60,14 @@ def gifti(path):
     )
 
 
+def listed_run(write):
+    def write_with_table(path):
+        write(path)
+        path.with_name(f"runs_of_{path.name}").write_text(f"file\tevents\n{path.name}\tevents.tsv\n")
+
+    return write_with_table
+
+
 def sparse_text(path):
     with path.open("w") as file:
         file.truncate(5 << 30)
@@ -76,6 +86,8 @@ def sparse_text(path):
         (MODEL, "large.mat", matlab(np.ones((3, 7))), "over the limit"),
         (MODEL, "cells.mat", matlab(np.ones((3, 7), object)), "over the limit|damaged"),
         (MODEL, "large.tsv", sparse_text, "over the limit of 4.0 GB"),
+        (RESPONSES, "wide.h5", hdf5("x", (36, 10**11)), "voxels, which is over the limit"),
+        (RUNS, "long.h5", listed_run(hdf5("x", (10**11, 5))), "samples, which is over the limit"),
         (BRAIN, "stack.h5", hdf5("x", (10**4, 2000, 2000)), "over the limit"),
         (BRAIN, "rdms.h5", hdf5("dissimilarities", (10**5, 499500), "pattern_descriptors"), "over the limit"),
     ],
