@@ -1,6 +1,6 @@
 #include "semcortex/brain/grid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <Eigen/LU>
 

@@ -1,6 +1,6 @@
 #include "semcortex/drawing/colour.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

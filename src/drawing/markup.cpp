@@ -1,6 +1,6 @@
 #include "semcortex/drawing/markup.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <boost/beast/core/detail/base64.hpp>

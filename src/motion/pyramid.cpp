@@ -1,6 +1,6 @@
 #include "semcortex/motion/pyramid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "motion/kernels.hpp"
 

@@ -1,6 +1,6 @@
 #include "semcortex/report/brain_view.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <Eigen/LU>
 

@@ -1,6 +1,6 @@
 #include "report/chart_painter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "semcortex/drawing/plot.hpp"
 

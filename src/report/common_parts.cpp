@@ -1,6 +1,6 @@
 #include "report/common_parts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "semcortex/report/wording.hpp"
 

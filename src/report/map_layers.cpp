@@ -1,6 +1,6 @@
 #include "report/map_layers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 #include "report/matrices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "semcortex/drawing/plot.hpp"
 #include "semcortex/numeric/ranks.hpp"

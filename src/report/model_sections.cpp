@@ -1,5 +1,5 @@
 // The commands that build and score vectors of concepts.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/common_parts.hpp"
 #include "report/matrices.hpp"

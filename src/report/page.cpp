@@ -1,6 +1,6 @@
 #include "semcortex/report/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "semcortex/core/text.hpp"
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/common_parts.hpp"
 #include "report/searchlight_parts.hpp"

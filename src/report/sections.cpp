@@ -1,6 +1,6 @@
 #include "report/sections.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "semcortex/report/wording.hpp"
 

@@ -1,6 +1,6 @@
 #include "semcortex/report/wording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "searchlight/stored_maps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace semcortex::searchlight {
 namespace {

@@ -1,6 +1,6 @@
 #include "semcortex/vision/encoding.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

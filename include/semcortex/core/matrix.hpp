@@ -6,6 +6,12 @@
 
 #include "semcortex/core/index.hpp"
 
+#if EIGEN_VERSION_AT_LEAST(5, 0, 0)
+namespace Eigen {
+using placeholders::all;  // Eigen 5 has it only there, and Eigen 3.4 deprecates that name.
+}
+#endif
+
 namespace semcortex {
 
 /// Every matrix is row-major, as HDF5, NumPy and the runner's rows are.
