@@ -38,6 +38,7 @@ class Study:
         self.delays = delays
         if np.isscalar(features):
             features = 2 + autocorrelated(random, (sum(runs) + test_samples, features), 0.8)
+            features[0] = 0  # So that the zeros of the delays are a value like any other.
             self.features, self.test_features = np.split(features, [sum(runs)])
         else:
             self.features, self.test_features = features, features[:test_samples]

@@ -7,14 +7,18 @@
 namespace semcortex::encoding {
 namespace {
 
-void centre_on_training_rows(Design& design) {
-  // Going by way of the first row makes a constant column exactly zero.
-  const Eigen::RowVectorXd first = design.train.row(0);
-  Eigen::RowVectorXd sum = Eigen::RowVectorXd::Zero(design.columns());
-  for (const auto& row : design.train.rowwise()) sum += row - first;
-  const Eigen::RowVectorXd mean = first + sum / static_cast<double>(design.train.rows());
-  design.train.rowwise() -= mean;
-  design.test.rowwise() -= mean;
+/// Going by way of the first row makes a constant column's mean exact.
+Eigen::RowVectorXd means_of(const Matrix& features) {
+  const Eigen::RowVectorXd first = features.row(0);
+  Eigen::RowVectorXd sum = Eigen::RowVectorXd::Zero(features.cols());
+  for (const auto& row : features.rowwise()) sum += row - first;
+  return first + sum / static_cast<double>(features.rows());
+}
+
+template <class TrainAndTest>
+void subtract_from_rows(TrainAndTest& both, const Eigen::RowVectorXd& offsets) {
+  both.train.rowwise() -= offsets;
+  if (both.test.rows() > 0) both.test.rowwise() -= offsets;
 }
 
 Design empty_design(std::span<const FeatureSpace> spaces, Index delays, Index samples, Index test_samples) {
@@ -33,15 +37,10 @@ Design empty_design(std::span<const FeatureSpace> spaces, Index delays, Index sa
 }
 
 Vector variances_of(const Matrix& features) {
-  // Going by way of the first row makes a constant column exactly zero.
-  Vector sums = Vector::Zero(features.cols());
-  Vector squares = sums;
-  for (const auto& row : features.rowwise()) {
-    sums += row - features.row(0);
-    squares += (row - features.row(0)).cwiseAbs2();
-  }
-  const auto samples = static_cast<double>(features.rows());
-  return squares / samples - (sums / samples).cwiseAbs2();
+  const Eigen::RowVectorXd means = means_of(features);
+  Eigen::RowVectorXd squares = Eigen::RowVectorXd::Zero(features.cols());
+  for (const auto& row : features.rowwise()) squares += (row - means).cwiseAbs2();
+  return squares.transpose() / static_cast<double>(features.rows());
 }
 
 }  // namespace
@@ -61,11 +60,23 @@ void scale_nuisance(std::span<FeatureSpace> spaces) {
     space.scale = variances_of(space.train).unaryExpr([&](double own) {
       return own > 0 ? std::sqrt(wanted / own) : 1;
     });
-    // Delays pad each run with zeros, which would be wild outliers in a feature that is far from zero.
-    const Eigen::RowVectorXd first = space.train.row(0);
-    const Eigen::RowVectorXd mean = first + (space.train.rowwise() - first).colwise().mean();
+    subtract_from_rows(space, means_of(space.train));
     for (Matrix* features : {&space.train, &space.test})
-      if (features->rows() > 0) *features = (features->rowwise() - mean) * space.scale.asDiagonal();
+      if (features->rows() > 0) *features *= space.scale.asDiagonal();
+  }
+}
+
+void centre_features_far_from_zero(std::span<FeatureSpace> spaces) {
+  for (FeatureSpace& space : spaces) {
+    if (space.nuisance) continue;
+    Eigen::RowVectorXd least = space.train.row(0).cwiseAbs();
+    for (const auto& row : space.train.rowwise()) least = least.cwiseMin(row.cwiseAbs());
+    if (least.isZero(0)) continue;
+    const Eigen::RowVectorXd means = means_of(space.train);
+    const Eigen::RowVectorXd variances = variances_of(space.train).transpose();
+    subtract_from_rows(
+        space, (least.array() > 0 && variances.array() > 0 && means.array().square() > 4 * variances.array())
+                   .select(means, 0.0));
   }
 }
 
@@ -113,7 +124,7 @@ Design make_design(std::span<const FeatureSpace> spaces, std::span<const Index> 
     for (const Index delay : delays)
       for (Index space = 0; space < design.space_count; ++space)
         if (spaces[space].nuisance == nuisance) append(space, delay);
-  centre_on_training_rows(design);
+  subtract_from_rows(design, means_of(design.train));
   return design;
 }
 

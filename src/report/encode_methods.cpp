@@ -30,9 +30,15 @@ std::string design_sentences(const Source& source) {
   std::string text = fmt::format("The regressors were {}, delayed by {} samples{} {} and centred.",
                                  listed(spaces), listed(delays), tr ? fmt::format(" of {:g} s", *tr) : "",
                                  source.flag("delays-cross-runs") ? "across runs" : "within runs");
+  // Results without the option are older than this step, and than the nuisance's scaling.
+  if (source.is_set("nuisance-as-given"))
+    text +=
+        " Any that was never zero, with a mean over two standard deviations from zero, was also centred "
+        "before the delays.";
   if (source.is_set("nuisance"))
-    text += fmt::format(" The nuisance features ({}) were fitted too, but left out of the predictions.",
-                        listed(source.words("nuisance")));
+    text += fmt::format(" The nuisance features ({}) were {}fitted too, but left out of the predictions.",
+                        listed(source.words("nuisance")),
+                        source.word("nuisance-as-given") == "false" ? "centred, rescaled and " : "");
   return text;
 }
 

@@ -118,7 +118,9 @@ encoding::Design Experiment::design_of(std::span<const encoding::FeatureSpace> f
   return encoding::make_design(features, delays, stretches(training.runs), stretches(test_runs()));
 }
 
-Experiment open_experiment(const InputSettings& settings, std::optional<double> fallback_tr) {
+namespace {
+
+Experiment uncentred_experiment(const InputSettings& settings, std::optional<double> fallback_tr) {
   if (!settings.responses && !settings.runs_table)
     throw InputError("there are no responses\n  Give --responses with --features, or --runs-table.");
   Experiment experiment =
@@ -129,6 +131,14 @@ Experiment open_experiment(const InputSettings& settings, std::optional<double> 
   check_run_lengths(experiment);
   experiment.delays = chosen_delays(settings, experiment);
   experiment.delays_cross_runs = settings.delays_cross_runs;
+  return experiment;
+}
+
+}  // namespace
+
+Experiment open_experiment(const InputSettings& settings, std::optional<double> fallback_tr) {
+  Experiment experiment = uncentred_experiment(settings, fallback_tr);
+  encoding::centre_features_far_from_zero(experiment.spaces);
   return experiment;
 }
 
@@ -158,10 +168,12 @@ Experiment reopen_experiment(const job::StoredResult& encoding, job::Job& job) {
       words.push_back({word.get<std::string>(), {}});
     if (!words.empty()) option.assign(words);
   }
-  settings.nuisance_as_given |= !encoding.settings.contains("nuisance-as-given");  // As in version 0.1.
+  // Version 0.1 took all features as given, and its weights and penalties belong to that design.
+  const bool as_given = !encoding.settings.contains("nuisance-as-given");
+  settings.nuisance_as_given |= as_given;
   settings.tr_seconds = encoding.hdf5.number_attribute("delays", "tr_seconds");
   return in_context(fmt::format("an input of {}", encoding.hdf5.path().string()), [&] {
-    Experiment experiment = open_experiment(settings);
+    Experiment experiment = as_given ? uncentred_experiment(settings, {}) : open_experiment(settings);
     job.inputs_of(encoding);
     return experiment;
   });

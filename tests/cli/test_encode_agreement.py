@@ -237,3 +237,15 @@ def test_a_nuisance_far_from_zero_does_not_leak_through_the_delays_padding(tmp_p
     np.save(tmp_path / "motion.npy", motion + 100)
     options = [*study.save(tmp_path, test=False), "--features", f"motion={tmp_path}/motion.npy"]
     assert abs(encode(tmp_path, *options, "--nuisance", "motion")["weights"][:, 0, 0].mean()) < 0.02
+
+
+def test_a_feature_far_from_zero_is_centred_before_it_is_delayed(tmp_path):
+    features = np.random.default_rng(0).standard_normal((180, 3))
+    study = Study((60, 60, 60), features - features.mean(0), voxels=20, delays=(2, 3), test_samples=40)
+    near = encode(tmp_path, *study.save(tmp_path))
+    study.features, study.test_features = (
+        part + [100, 0, -50] for part in (study.features, study.test_features)
+    )
+    far = encode(tmp_path, *study.save(tmp_path))
+    assert near["r"].max() > 0.9
+    np.testing.assert_allclose(far["r"], near["r"], atol=1e-4)

@@ -21,7 +21,13 @@ struct FeatureSpace {
 /// Makes the units of nuisance features irrelevant. Ridge would shrink one in small units, and leave its
 /// variance to the features that go with it. A few are scaled so as to be hardly penalised, and very many so
 /// that together they weigh as much as the modelled features.
+/// They are centred too.
 void scale_nuisance(std::span<FeatureSpace> spaces);
+
+/// Delays pad each run with zeros, which would be wild outliers in a modelled feature that is never zero and
+/// whose mean is over two standard deviations from it. Others keep zero as their value for an absent
+/// stimulus.
+void centre_features_far_from_zero(std::span<FeatureSpace> spaces);
 
 /// The regressors. The modelled columns come first, as delays x features with the spaces side by side;
 /// the nuisance columns follow in the same arrangement.
