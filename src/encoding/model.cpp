@@ -53,10 +53,13 @@ bool Model::splits_predictions(const Design& design) {
   return design.nuisance_columns() > 0 || (design.modelled_spaces.size() > 1 && design.test.rows() == 0);
 }
 
-void Model::set_penalties(std::vector<double> penalties) {
+void Model::set_penalties(std::vector<double> penalties, const std::string& prefix) {
   penalties_ = std::move(penalties);
   validator_.reset();
-  validator_ = make_cross_validator(spectrum_, form_, folds_, penalties_, workshop_);
+  validator_ =
+      make_cross_validator(spectrum_, form_, folds_, penalties_,
+                           [&](const std::string& name, const std::vector<Index>& bytes,
+                               const PieceFiller& fill) { return workshop_(prefix + name, bytes, fill); });
 }
 
 FoldScores Model::scores(ConstMatrixRefF responses) const {
@@ -108,9 +111,10 @@ void Model::add_split_scores(ConstMatrixRefF responses, const MatrixF& projected
   const MatrixF gains =
       ridge_->shrink(MatrixF::Ones(projected.rows(), projected.cols()), values_of(fit.penalty));
   std::vector<MatrixF> parts(space_maps_.size(), MatrixF(responses.rows(), responses.cols()));
+  MatrixF shrunk(gains.rows(), gains.cols());
   for (const Block& fold : folds_) {
-    MatrixF shrunk = numeric::product(ridge_->eigenvectors().block(0, fold.first, gains.rows(), fold.count),
-                                      MatrixF(rows_in(held_out, fold) - rows_in(responses, fold)));
+    numeric::multiply(ridge_->eigenvectors().block(0, fold.first, gains.rows(), fold.count),
+                      MatrixF(rows_in(held_out, fold) - rows_in(responses, fold)), shrunk);
     shrunk = (shrunk + projected.topRows(gains.rows())).cwiseProduct(gains);
     for (std::size_t space = 0; space < parts.size(); ++space)
       numeric::multiply(rows_in(space_maps_[space], fold), shrunk, rows_in(parts[space], fold));

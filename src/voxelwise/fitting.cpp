@@ -58,6 +58,9 @@ class Fitter {
       return fit(0, sequence(problem_.voxels));
     choices_.emplace(problem_.voxels);
     for (Index candidate = 0; candidate < candidates_.rows(); ++candidate) search(candidate);
+    if (settings_.shared_penalty && encoding::Model::splits_predictions(problem_.design))
+      for (Index voxel = 0; voxel < problem_.voxels && chosen_for_all_.empty(); ++voxel)
+        if (const double penalty = (*choices_)[voxel].penalty; penalty > 0) chosen_for_all_ = {penalty};
     std::vector<Part> parts;
     for (Index candidate = 0; candidate < candidates_.rows(); ++candidate) {
       std::vector<Index> voxels = choices_->voxels_of(candidate);
@@ -72,6 +75,7 @@ class Fitter {
   /// A stage, as only a rank that has fitted voxels knows the default grid without further work.
   std::vector<double> grid() {
     if (!settings_.penalties.empty() || !settings_.has_curves()) return settings_.penalties;
+    if (!searched_grid_.empty()) return searched_grid_;
     const parallel::StageRows rows =
         job_.run({.name = stage_name("grid", 0),
                   .unit = "grids",
@@ -128,9 +132,12 @@ class Fitter {
     return *model_;
   }
 
-  /// With its folds prepared for the whole grid.
+  /// With its folds prepared for the whole grid or, which halves their work, for the one penalty of all
+  /// voxels.
   encoding::Model& validating_model_of(Index candidate) {
     encoding::Model& model = model_of(candidate);
+    if (!chosen_for_all_.empty() && model.penalties() != chosen_for_all_)
+      model.set_penalties(chosen_for_all_, "chosen-");
     if (model.penalties().empty())
       model.set_penalties(settings_.penalties.empty() ? encoding::default_penalties(model.eigenvalues())
                                                       : settings_.penalties);
@@ -146,8 +153,10 @@ class Fitter {
                        parallel::row_per_block<double>("penalties", grid)};
     scoring.compute = [&](Block block, parallel::BlockRows& rows) { score_block(candidate, block, rows); };
     const parallel::StageRows rows = job_.run(scoring);
-    choices_->consider(candidate, row_of(rows.matrix<double>("penalties"), 0), rows.matrix<double>("score"),
-                       rows.matrix<double>("r"), settings_.shared_penalty);
+    const auto penalties = rows.values<double>("penalties").first(settings_.penalty_count());
+    searched_grid_.assign(penalties.begin(), penalties.end());
+    choices_->consider(candidate, searched_grid_, rows.matrix<double>("score"), rows.matrix<double>("r"),
+                       settings_.shared_penalty);
     if (settings_.has_curves()) curves_ = rows.matrix<double>("score").cast<float>();
   }
 
@@ -234,6 +243,8 @@ class Fitter {
   Matrix candidates_;
   VoxelFits fits_;
   std::optional<encoding::BestChoices> choices_;
+  std::vector<double> searched_grid_;
+  std::vector<double> chosen_for_all_;  ///< One penalty, or none.
   MatrixF curves_;
   std::map<std::string, io::Path> prepared_;
   std::optional<encoding::Model> model_;

@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 
 from encoding_data import Study
-from support import assert_identical, blocks_reused, kill_during, run
+from support import assert_identical, blocks_reused, datasets, kill_during, run
 
 
 @pytest.mark.parametrize(
@@ -36,3 +37,14 @@ def test_a_large_design_is_prepared_by_all_ranks(tmp_path):
     run(*options, "--out", tmp_path / "killed", ranks=2)
     assert blocks_reused(tmp_path / "killed", "decomposition") == 1
     assert_identical(tmp_path / "whole", tmp_path / "killed")
+
+
+def test_a_shared_penalty_has_its_own_folds_on_any_rank_count(tmp_path):
+    study = Study((200,) * 10, 1001, voxels=50)
+    options = ["encode", *study.save(tmp_path, {"a": slice(1000), "b": slice(1000, None)}, test=False)]
+    options += ["--nuisance", "b"]
+    run(*options, "--penalty-per", "all", "--out", tmp_path / "chosen", ranks=2)
+    chosen = datasets(tmp_path / "chosen")
+    run(*options, "--penalties", chosen["penalty"][0], "--out", tmp_path / "given")
+    assert len(chosen["penalties"]) == 20 and chosen["cv_r"].max() > 0.3
+    np.testing.assert_allclose(chosen["cv_r"], datasets(tmp_path / "given")["cv_r"], atol=1e-4)

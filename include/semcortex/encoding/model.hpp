@@ -30,8 +30,8 @@ class Model {
 
   [[nodiscard]] const Vector& eigenvalues() const { return spectrum_.values; }
 
-  /// Prepares the folds for these penalties, in place of any earlier ones.
-  void set_penalties(std::vector<double> penalties);
+  /// Prepares the folds for these penalties, in place of any earlier ones. The workshop's names get `prefix`.
+  void set_penalties(std::vector<double> penalties, const std::string& prefix = "");
   [[nodiscard]] const std::vector<double>& penalties() const { return penalties_; }
 
   /// Responses are finite and samples x voxels, here and below.
