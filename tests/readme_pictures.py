@@ -18,7 +18,14 @@ def searchlight(folder):
     return folder / "maps/figures/slices-overlap.svg"
 
 
-PICTURES = {"searchlight": searchlight}
+def semantic_graph(folder):
+    support.run("simulate", "huth2012", "--scale", "paper", "--out", folder)
+    support.run("encode", "--config", "S01.ini", "--out", "S01", cwd=folder)
+    support.run("semantic-space", "--encoding", "S01", "--out", "space", cwd=folder)
+    return folder / "space/figures/graph-colours.svg"
+
+
+PICTURES = {"searchlight": searchlight, "semantic-graph": semantic_graph}
 
 
 def save(figure, path):

@@ -136,7 +136,10 @@ drawing::Svg CategoryGraph::drawn_at(std::span<const drawing::Point> places, con
                  .attributes = {{"data-node", std::to_string(category)}}});
   std::vector<drawing::Label> labels;
   for (const Index category : labelled)
-    labels.push_back({places[category], short_name(category), full_radius() / 2, {.halo = drawing::white}});
+    labels.push_back({places[category],
+                      short_name(category),
+                      std::max(radii[category], full_radius() / 2),
+                      {.halo = drawing::white}});
   drawing::Svg names;
   drawing::draw_labels(names, labels, area);
   graph.place(names, {}, {{"class", "names"}});

@@ -112,7 +112,10 @@ Image ChartPainter::image_of(const drawing::VoxelColours& colours) const {
     if (lit)
       for (std::uint8_t& level : pixel) level = static_cast<std::uint8_t>(level * (shade | 7) / 255);
   }
-  for (const std::int32_t pixel : outline_) image.pixels[pixel] = drawing::white;
+  // Two pixels wide, as the picture is shown reduced.
+  for (const Index pixel : outline_)
+    for (const Index at : {pixel, pixel + 1, pixel + chart_.voxels.cols()})
+      if (at < chart_.voxels.size()) image.pixels[at] = drawing::white;
   return image;
 }
 
