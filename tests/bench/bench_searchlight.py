@@ -5,6 +5,7 @@ from pathlib import Path
 import harness
 import nibabel as nib
 import numpy as np
+from bench_searchlight_million import with_few_spheres
 
 import support
 
@@ -28,15 +29,9 @@ def check_agreement(ours, theirs):
         assert np.nanmax(np.abs(one - other)) < tolerance, name
 
 
-def memory_by_shuffles(record, folder, words, mask):
-    image = nib.load(mask)
-    few = np.zeros(image.shape, np.uint8)
-    few[tuple(np.argwhere(image.get_fdata())[:96].T)] = 1
-    nib.save(nib.Nifti1Image(few, image.affine), folder / "few.nii")
+def memory_by_shuffles(record, folder, words):
     for shuffles in (10**4, 10**6):
-        timing = harness.ours(
-            *words, "--mask", folder / "few.nii", "--shuffles", shuffles, "--out", folder / "few"
-        )
+        timing = harness.ours(*with_few_spheres(words, folder, 96), "--shuffles", shuffles)
         maxima = f"the null maxima are {2 * 8 * shuffles / 2**20:.1f} MB"
         record.figure(f"peak memory, 96 spheres, {shuffles:,} shuffles", f"{timing.peak_mb:.0f} MB; {maxima}")
 
@@ -95,7 +90,7 @@ def main():
         alone = harness.ours(*whole[:-1], folder / "independent", "--independent-shuffles")
         record.ratio("--independent-shuffles, 1 core", alone.seconds, "batched NumPy", numpy_seconds[1])
         record.figure("peak memory of the whole workload", f"{ours[1].peak_mb:.0f} MB")
-        memory_by_shuffles(record, folder, words, study / "mask.nii.gz")
+        memory_by_shuffles(record, folder, whole)
         monte_carlo_error(record, folder)
     record.save()
 

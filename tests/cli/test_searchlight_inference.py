@@ -127,6 +127,32 @@ def test_partial_maps_shuffle_the_residual_of_the_brain(tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        [],
+        ["--comparison", "pearson", "--partial"],
+        ["--inference", "subjects", "--two-sided", "--differences"],
+    ],
+)
+def test_spheres_that_are_undefined_change_no_other(tmp_path, words):
+    group = Group(tmp_path, conditions=8, grid=(9, 3, 2), radius=4.5)
+    mask = np.zeros((9, 3, 2), np.uint8)
+    mask[2:7] = 1
+    results = []
+    for lone in (0, 1):
+        mask[0, 0, 0] = mask[8, 2, 1] = lone
+        nib.save(nib.Nifti1Image(mask, group.AFFINE), tmp_path / "mask.nii.gz")
+        results.append(search(tmp_path / str(lone), *group.words, *words, *SPATIAL, "--shuffles", 200))
+    plain, padded = results
+    for name in (name for name in plain if name.startswith("models") and not name.endswith("rdm")):
+        np.testing.assert_allclose(
+            padded[name][... if "null" in name else np.s_[1:-1]], plain[name], 1e-4, 1e-5, err_msg=name
+        )
+        if padded[name].dtype == float and "null" not in name:
+            assert np.isnan(padded[name][[0, -1]]).all(), name
+
+
 def in_two_runs(group, runs):
     """Rewrites the study so that each subject saw each condition in just the run that `runs` gives."""
     table = group.folder / "study.tsv"
