@@ -1,2 +1,1 @@
-pkg_check_modules(hwy_sort REQUIRED IMPORTED_TARGET libhwy-contrib)
-semcortex_module(rsa PUBLIC semcortex::stats semcortex::brain PRIVATE PkgConfig::hwy_sort)
+semcortex_module(rsa PUBLIC semcortex::stats semcortex::brain)

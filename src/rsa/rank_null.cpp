@@ -304,15 +304,6 @@ void RankNull::tally(PackedRows brains, Block range, std::span<const Sink> all_s
   for (const ShuffleTally& tally : tallies) tally.add_to_sink();
 }
 
-Vector observed_rho(const RankedRdms& brains, const RankedRdms& models, Index model) {
-  Vector rho(brains.count());
-  for (Index brain = 0; brain < brains.count(); ++brain) {
-    const Index sum = rank_product(row_of(brains.ranks(), brain), row_of(models.ranks(), model));
-    rho[brain] = static_cast<double>(sum) * (1 / brains.length(brain)) / models.length(model);
-  }
-  return rho;
-}
-
 void tally_shuffles(const RankedRdms& brains, const RankedRdms& models, Index model,
                     const ShuffleFamilies& families, Block range, std::span<std::int64_t> at_least,
                     std::span<double> null_max) {

@@ -38,9 +38,6 @@ class RankedRdms {
   ValueSorter sorter_;
 };
 
-/// Spearman's rho of each brain with one model.
-Vector observed_rho(const RankedRdms& brains, const RankedRdms& models, Index model);
-
 /// Relabels one model by the shuffles in `range`, and correlates it with every brain.
 /// Adds to `at_least[brain]` the number of shuffles that reach the observed rho, and raises
 /// `null_max[shuffle - range.first]` to the largest rho of any brain. Undefined brains are left out.
