@@ -7,6 +7,7 @@ import h5py
 import harness
 import nibabel as nib
 import numpy as np
+import projection
 
 FEATURES, SAMPLES, RUN, VOXELS, ROWS, COLUMNS = 1705, 3600, 300, 10_000, 150, 200
 PEERS = Path(__file__).with_name("semantic_peers.py")
@@ -46,13 +47,21 @@ def write_encoding(folder, name, responses, coordinates, axes, random):
         )
         file["weights"] = weights[:, None] * np.float32([0.35, 0.45, 0.2])[:, None]
         file["feature_names"], file["delays"], file["penalty"] = synsets(), [2, 3, 4], np.full(voxels, 100.0)
-        file["p"] = file["r"] = file["r_ceiling"] = file["r_corrected"] = np.full(voxels, 0.02, np.float32)
+        file["r"] = random.random(voxels, np.float32)
+        file["p"] = file["r_ceiling"] = file["r_corrected"] = np.full(voxels, 0.02, np.float32)
         file["layout/shape"], file["layout/offsets"], file["layout/affine"] = (
             [voxels, 1, 1],
             np.arange(voxels),
             np.eye(4),
         )
         file["layout"].attrs["kind"] = "matrix"
+        # A flat map as fine as one of 75,000 voxels, for the report.
+        row, column = np.indices((560, 1200), np.int32) // 3
+        file["chart/voxels"], file["chart/shade"] = (
+            (400 * row + column) % voxels,
+            np.full(row.shape, 200, "u1"),
+        )
+        file["chart"].attrs["kind"] = "flat map"
 
 
 def write_study(folder):
@@ -98,6 +107,7 @@ def compare(record, folder, name, words, part, whole):
     against = "NumPy" if count == whole else f"NumPy, scaled from {count} of {whole:,}"
     record.ratio(words[0], one.seconds, against, seconds, 5)
     record.ratio(f"{words[0]}, 2 ranks", two.seconds, "1 rank", one.seconds, 1.8)
+    projection.record(words[0], "The size of Huth et al. 2012", one, two)
     record.figure(f"{words[0]}: peak memory, mapped files included", f"{one.peak_mb:.0f} MB")
     return answers
 
