@@ -43,7 +43,7 @@ void add_class_level(const Settings& settings, const std::vector<inputs::Model>&
   const bool restricted = !settings.unequal_classes && std::ranges::min(blocks) != std::ranges::max(blocks);
   if (restricted)
     job.warn(
-        "some classes have twice the items of others, so class-level shuffles exchange only those of like "
+        "some classes are much larger than others, so class-level shuffles exchange only those of like "
         "size");
   plan.levels.push_back({"class",
                          classes.names,

@@ -47,6 +47,7 @@ void Settings::define(cli::Options& options) {
                                   {"stable-voxels", "50,100,200,400"},
                                   {"zscore-volumes", "true"},
                                   {"difference-test", "t2"},
+                                  {"shuffle-unequal-classes", "true"},
                                   {"residuals", "true"},
                                   {"word-length", "true"}});
 }

@@ -114,7 +114,7 @@ class Autocorrelation {
                      .compute = compute});
   }
 
-  /// Space 0 is the semantic one.
+  /// The semantic space comes first.
   parallel::StageRows measure(semantic::PairLikeness& likeness) {
     const auto compute = [&](Block block, parallel::BlockRows& rows) {
       const semantic::RandomSpaces spaces(components_.cols(), settings_.dimensions,
@@ -123,7 +123,7 @@ class Autocorrelation {
     };
     return job_.run({.name = "spaces",
                      .unit = "spaces",
-                     .items = settings_.spaces + 1,
+                     .items = settings_.spaces + semantic::tested_spaces,
                      .block_size = semantic::spaces_at_once,
                      .outputs = {parallel::row_per_item<double>("means", {2, settings_.distances + 1})},
                      .compute = compute});

@@ -54,7 +54,7 @@ std::vector<Index> blocks_of_like_size(std::span<const Index> class_of) {
   std::ranges::stable_sort(by_size, std::greater(), [&](Index owner) { return sizes[owner]; });
   Index largest = by_size.front();
   for (const Index owner : by_size) {
-    if (2 * sizes[owner] <= sizes[largest]) largest = owner;
+    if (1.5 * sizes[owner] <= sizes[largest]) largest = owner;
     blocks[owner] = largest;
   }
   return blocks;

@@ -138,8 +138,12 @@ Matrix PairLikeness::means(const RandomSpaces& spaces, bool tested_first) {
     const Index count = std::min(stretch, weights_.rows() - voxel);
     spaces.project(weights_.middleRows(voxel, count), coordinates_.middleRows(voxel, count));
   }
+  const auto space = [&](Index at) {
+    return coordinates_(Eigen::all, Eigen::seqN(at, dimensions, spaces_at_once));
+  };
+  if (tested_first) space(1) = tested_.rowwise().reverse() * float{std::numeric_limits<std::int16_t>::max()};
   if (matched_moments_.size() > 0) match_moments(coordinates_, matched_moments_);
-  if (tested_first) coordinates_(Eigen::all, Eigen::seqN(0, dimensions, spaces_at_once)) = tested_;
+  if (tested_first) space(0) = tested_;
   for (Index voxel = 0; voxel < coordinates_.rows(); ++voxel)
     store_unit_vectors(voxel, {coordinates_.row(voxel).data(), dimensions, spaces_at_once});
   Matrix both(2 * pair_counts_.size(), spaces_at_once);
@@ -154,8 +158,8 @@ Matrix by_distance(const Matrix& means, bool subtract_mean) {
 }
 
 SmoothnessTest test_smoothness(const Vector& likeness) {
-  const Vector random = likeness.tail(likeness.size() - 1);
-  const auto reaching = static_cast<double>((random.array() >= likeness[0]).count());
+  const Vector random = likeness.tail(likeness.size() - tested_spaces);
+  const auto reaching = static_cast<double>((random.array() >= std::min(likeness[0], likeness[1])).count());
   const double p =
       std::isnan(likeness[0]) ? not_a_number : stats::permutation_p(reaching, random.size(), false);
   return {likeness[0],

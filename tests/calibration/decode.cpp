@@ -51,7 +51,7 @@ void unrelated_clusters(Random& random, Outcomes& outcomes) {
   const std::vector<Index> class_of = classes_of_sizes(std::vector<Index>(5, 5));
   const decoding::Case found = searched(unrelated_pairing(25, class_of, random), 0, random);
   add_class_p(found, class_of, random, outcomes);
-  outcomes.add_p("`p`", found.accuracy().p, Role::not_its_null);
+  outcomes.add_p("`p`", found.accuracy().p);
 }
 
 void unrelated_subjects(Random& random, Outcomes& outcomes) {

@@ -99,7 +99,7 @@ void add_smoothness(const semantic::Tuning& tuning, Index side, bool matched, Ra
   const auto p_at = [&](Index measure, Index distance) {
     const Matrix curves =
         semantic::by_distance(means.middleCols(measure * (distances + 1), distances + 1), matched);
-    return semantic::test_smoothness(curves.col(distance - 1).head(60)).p;
+    return semantic::test_smoothness(curves.col(distance - 1).head(semantic::tested_spaces + 59)).p;
   };
   if (!matched) return outcomes.add_p("`--preset huth2012`: `p` at distance 1", p_at(0, 1), Role::paper);
   outcomes.add_p("`p` at distance 1", p_at(0, 1));

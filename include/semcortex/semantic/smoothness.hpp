@@ -36,6 +36,11 @@ class RandomSpaces {
   MatrixF directions_;  ///< (dimensions x spaces) x buckets
 };
 
+/// The space under test comes twice: as it is, and with its axes reversed and then matched like a random
+/// space. In smooth noise the axis that happens to be smoothest also varies most, which favours the first, so
+/// both must pass.
+inline constexpr Index tested_spaces = 2;
+
 /// The mean likeness of pairs of voxels in a space, by their distance.
 class PairLikeness {
  public:
@@ -49,8 +54,8 @@ class PairLikeness {
   /// The number of pairs at each distance, and last that of all pairs.
   [[nodiscard]] const Vector& pair_counts() const { return pair_counts_; }
 
-  /// Spaces x (correlation, cosine) x (each distance, all pairs). With `tested_first`, the space under test
-  /// takes the place of the first random one.
+  /// Spaces x (correlation, cosine) x (each distance, all pairs). With `tested_first`, the `tested_spaces`
+  /// take the place of the first random ones.
   Matrix means(const RandomSpaces& spaces, bool tested_first);
 
  private:
@@ -81,7 +86,7 @@ struct SmoothnessTest {
   bool significant;
 };
 
-/// `likeness` has the value of the space under test first, and then those of the random spaces.
+/// `likeness` has the values of the `tested_spaces` first, and then those of the random spaces.
 SmoothnessTest test_smoothness(const Vector& likeness);
 
 }  // namespace semcortex::semantic

@@ -82,7 +82,7 @@ TEST(Hypotheses, VoidTestsCountInTheFalseDiscoveryRate) {
 
 TEST(Classes, AreShuffledAmongThoseOfLikeSize) {
   std::vector<Index> class_of{-1};
-  for (const auto& [owner, size] : {std::pair{0, 3}, {1, 8}, {2, 4}, {3, 5}, {4, 2}})
+  for (const auto& [owner, size] : {std::pair{0, 3}, {1, 8}, {2, 4}, {3, 6}, {4, 2}})
     class_of.insert(class_of.end(), size, owner);
   EXPECT_THAT(blocks_of_like_size(class_of), ElementsAre(2, 1, 2, 1, 4));
 }
