@@ -264,7 +264,7 @@ void Sources::form_blocks(job::Job& job) {
     const std::vector<Index> sizes = rsa::blocks_of_like_size(classes_.of_condition);
     for (std::size_t label = 0; label < traits.size(); ++label) traits[label].push_back({sizes[label]});
     if (std::ranges::min(sizes) != std::ranges::max(sizes))
-      job.warn("some classes have twice the items of others, so shuffles exchange only those of like size");
+      job.warn("some classes are much larger than others, so shuffles exchange only those of like size");
   }
   for (std::size_t item = 0; settings_->within_classes && item < traits.size(); ++item)
     traits[item].push_back({classes_.of_condition[item]});

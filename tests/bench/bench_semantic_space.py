@@ -130,6 +130,9 @@ def main():
         with h5py.File(folder / "smoothness" / "result.h5") as file:
             observed = [file[f"{measure}/observed"][()] for measure in ("correlation", "cosine")]
             np.testing.assert_allclose(observed, answers["observed"], atol=1e-3)
+        words += ["--surface", folder / "sheet.surf.gii", "--spaces", 5000, "--out", folder / "longer"]
+        one, two = (harness.ours(*words, ranks=ranks) for ranks in (1, 2))
+        record.ratio("smoothness, 5,000 spaces, 2 ranks", two.seconds, "1 rank", one.seconds)
     record.save()
 
 

@@ -86,7 +86,7 @@ def test_noise_ceilings_agree_with_rsatoolbox_and_change_no_map(tmp_path, compar
 
 def test_the_class_level_averages_patterns_and_features(tmp_path):
     group = Group(tmp_path, conditions=12, subjects=2)
-    classes = np.array([*"pqrstpqrstp", "n/a"])
+    classes = np.array([*"pqrstpqrst", "n/a", "n/a"])
     result = search(tmp_path / "out", *group.words, *group.write_classes(classes), "--level", "class")
 
     def rdm_of(rows):
