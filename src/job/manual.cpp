@@ -80,9 +80,8 @@ std::string choices_in(std::string_view placeholder) {
 std::string completion_cases(const Topic& topic) {
   std::string names;
   std::string values;
-  std::vector lists{topic.options};
-  if (topic.takes_common_options) lists.push_back(common_options());
-  for (const auto& options : lists) {
+  for (const auto& options : {topic.options, topic.takes_common_options ? common_options() : nullptr}) {
+    if (!options) continue;
     names += cli::option_names(*options) + " ";
     for (const cli::Option& option : options->all())
       if (const std::string choices = choices_in(option.placeholder); !choices.empty())

@@ -50,7 +50,7 @@ HeldVoxels held_voxels(const ExploredSubject& subject, Index room) {
       best = best_of_squares(ranked, pixels, *subject.chart, side);
     } while (std::ssize(best) > divide_up(3 * room, 4));
     held.insert(best.begin(), best.end());
-    std::ranges::stable_partition(ranked, [&](Index voxel) { return pixels[voxel] >= 0; });
+    std::stable_partition(ranked.begin(), ranked.end(), [&](Index voxel) { return pixels[voxel] >= 0; });
   }
   for (auto next = ranked.begin(); std::ssize(held) < room; ++next) held.insert(*next);
   return {{held.begin(), held.end()}, static_cast<double>(side)};

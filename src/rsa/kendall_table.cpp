@@ -21,8 +21,8 @@ struct WholeRanks {
       keys[at] = defined ? static_cast<std::uint32_t>(ranks[kept[at]] + middle) : 0;
       tied += counts[keys[at]]++;
     }
-    untied =
-        defined ? static_cast<double>(std::ssize(kept) * (std::ssize(kept) - 1) / 2 - tied) : not_a_number;
+    const Index pairs = std::ssize(kept) * (std::ssize(kept) - 1) / 2;
+    untied = defined ? static_cast<double>(pairs - tied) : not_a_number;
   }
 
   std::vector<std::uint32_t> keys;

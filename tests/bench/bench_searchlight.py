@@ -11,7 +11,7 @@ import support
 
 METHOD = """
 The simulated study of `simulate anderson2015 --scale paper`: 11 subjects, 51 conditions, 6 runs, spheres of
-9 mm on 3 x 3 x 6 mm, 2 models, 10,000 shuffles. Whole processes, with reading and writing but no report.
+9 mm on 3 x 3 x 6 mm, 2 models, 10,000 shuffles. Whole processes, with reading, writing and the report.
 NumPy makes the RDMs by batched `matmul`, ranks them with SciPy, and tests 1,024 spheres against all the
 shuffles in one float32 product. BrainIAK's `Searchlight` calls the same functions for one sphere at a time.
 Where it is marked as scaled, it ran 400 spheres, and only the time of its search is scaled up. Both peers'
@@ -66,7 +66,7 @@ def main():
     with harness.scratch() as folder:
         study, out = folder / "study", folder / "ours"
         support.run("simulate", "anderson2015", "--scale", "paper", "--out", study, ranks=2)
-        words = ["searchlight", "--study", study / "study.tsv", "--no-report"]
+        words = ["searchlight", "--study", study / "study.tsv"]
         words += ["--model", f"image={study}/image.tsv", f"text={study}/text.tsv"]
         whole = [*words, "--mask", study / "mask.nii.gz", "--out", out]
         ours = {ranks: harness.ours(*whole, ranks=ranks, repeats=3) for ranks in (1, 2)}
@@ -90,7 +90,7 @@ def main():
         alone = harness.ours(*whole[:-1], folder / "independent", "--independent-shuffles")
         record.ratio("--independent-shuffles, 1 core", alone.seconds, "batched NumPy", numpy_seconds[1])
         record.figure("peak memory of the whole workload", f"{ours[1].peak_mb:.0f} MB")
-        memory_by_shuffles(record, folder, whole)
+        memory_by_shuffles(record, folder, [*whole, "--no-report"])
         monte_carlo_error(record, folder)
     record.save()
 

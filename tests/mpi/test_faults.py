@@ -1,5 +1,6 @@
 """Every long command meets every fault of a cluster, and then resumes to the datasets of a clean run."""
 
+import gzip
 import os
 import random
 import signal
@@ -143,4 +144,5 @@ def test_a_full_disk(job, disk):
     support.assert_identical(job.clean, disk / "out")
     for name in support.summary(disk / "out")["files"]:
         if name.endswith((".tsv", ".nii.gz", ".npy")):
-            assert (disk / "out" / name).read_bytes() == (job.clean / name).read_bytes(), name
+            unpack = gzip.decompress if name.endswith(".gz") else bytes
+            assert unpack((disk / "out" / name).read_bytes()) == unpack((job.clean / name).read_bytes()), name
