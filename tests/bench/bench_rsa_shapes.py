@@ -35,12 +35,12 @@ def inputs(folder, conditions, subjects, models):
     rdm = pdist(points, "correlation")
     np.save(folder / "brains.npy", rdm + random.normal(size=(subjects, len(rdm))))
     (folder / "labels.txt").write_text("".join(f"w{at}\n" for at in range(conditions)))
-    words = ["--brain-rdm", folder / "brains.npy", "--conditions", folder / "labels.txt"]
+    words = ["--brain-rdm", f"s={folder}/brains.npy", "--conditions", folder / "labels.txt"]
     for model in range(models):
         np.save(
             folder / f"m{model}.npy", pdist(points + model * random.normal(size=points.shape), "correlation")
         )
-        words += ["--model-rdm", folder / f"m{model}.npy"]
+        words += ["--model-rdm", f"m{model}={folder}/m{model}.npy"]
     return words
 
 
