@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "image_model.hpp"
 #include "semcortex/vision/pictures.hpp"

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "semcortex/io/labels.hpp"
 #include "semcortex/io/matrix_file.hpp"
