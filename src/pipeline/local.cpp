@@ -24,7 +24,6 @@ void keep_mpi_local() {
                            {"OMPI_MCA_plm_rsh_agent", ""},
                            {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
                            {"OMPI_MCA_hwloc_base_binding_policy", "none"},
-                           {"PRTE_MCA_prte_if_include", "lo"},
                            {"PRTE_MCA_plm_ssh_agent", ""},
                            {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
                            {"PRTE_MCA_hwloc_default_binding_policy", "none"}};
