@@ -38,6 +38,13 @@ void make_ready(const Plan& plan, Step& step) {
   if (step.pending.empty()) step.note = "earlier, so skipped";
 }
 
+/// srun exits with 0 after some launches that failed, and the folder may hold an earlier result.
+bool has_run(const Task& task, const Ended& ended) {
+  const auto holds = [&](const char* file) { return std::filesystem::exists(io::Path(task.out) / file); };
+  return (holds("result.h5") || holds("report.html")) &&
+         ended.output.find(" launch failed: ") == std::string::npos;
+}
+
 }  // namespace
 
 void attempt(Step& step, const std::function<void()>& work) {
@@ -88,6 +95,7 @@ Record run_task(const Plan& plan, const Step& step, const Task& task, Words laun
   });
   // A signal that comes before the ranks are listening kills them, which is as resumable as a clean stop.
   record.exit = ended.exit != 0 && asked_to_stop() ? exit_stopped : ended.exit;
+  if (record.exit == 0 && !has_run(task, ended)) record.exit = exit_failed;
   if (record.exit == 0) record.stamp = before + stamp_after(step, task);
   if (record.exit != 0 && record.exit != exit_stopped) record.message = ended.complaint();
   save(plan, task, record);
