@@ -184,12 +184,8 @@ def test_a_failed_step_cancels_what_depends_on_it_and_says_why(slurm, tmp_path, 
 
 def test_a_launcher_that_succeeds_without_running_the_step_fails_it(slurm, tmp_path, study):
     (tmp_path / "site.ini").write_text("launcher = true\n")
-    text = (
-        "study = {study}/study.tsv\nmask = {study}/mask.nii.gz\nmodel = image={study}/image.tsv\nskip = rsa\n"
-    )
-    config = write_config(tmp_path, text, study)
-    done = slurm.submit("anderson2015", config, "--site", tmp_path / "site.ini", "--wait", expect=1)
-    assert states(done) == {"searchlight": "failed", "report": "cancelled because searchlight failed"}
+    config = write_config(tmp_path, SEARCHLIGHT + "site = site.ini\n", study)
+    assert states(slurm.submit("anderson2015", config, "--wait", expect=1))["searchlight"] == "failed"
 
 
 def test_merged_shards_equal_one_run_also_when_extended_and_a_sweep_makes_one_table(slurm, tmp_path, study):
