@@ -71,7 +71,7 @@ def study(tmp_path_factory):
 
     features = stored("features/wordnet.hdf", "X_train", "X_test")
     motion = stored("features/motion_energy.hdf", "X_train", "X_test")
-    motion = [part * ridge.nuisance_scale(features[0], motion[0]) for part in motion]
+    motion = [(part - motion[0].mean()) * ridge.nuisance_scale(features[0], motion[0]) for part in motion]
     y, y_test = stored("responses/S01_responses.hdf", "Y_train", "Y_test")
     first = datasets(root / "S01")
     onsets = first["run_onsets"]
