@@ -27,6 +27,7 @@ def table_words(study):
     ]
     words += ["--atlas", study / "atlas.nii.gz", "--atlas-labels", study / "atlas_labels.tsv"]
     words += ["--regions", study / "regions.tsv", "--classes", study / "classes.tsv"]
+    words += ["--shuffle-unequal-classes"]  # As the peer does.
     return [*words, "--stable-voxels", "50,100,200,400", "--out", study / "out"]
 
 

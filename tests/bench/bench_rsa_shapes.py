@@ -21,10 +21,10 @@ SHAPES = {
     ],
     "decode": [
         (6, 1, ""),
-        (14, 10, ""),
+        (14, 1, ""),
         (10, 100, "--across-subjects"),
-        (92, 10, "--null-searches 0"),
-        (500, 10, "--null-searches 0 --starts 1"),
+        (92, 1, "--null-searches 0"),
+        (500, 1, "--null-searches 0 --starts 1"),
     ],
 }
 

@@ -7,7 +7,9 @@ import numpy as np
 import projection
 from bench_image_model import photograph, save_photographs
 
-IMAGES, CONCEPTS, ITERATIONS, PHOTOGRAPHS = 17_765, 51, 10, 12
+IMAGES, CONCEPTS, ITERATIONS = 17_765, 51, 10
+# The crops cover their sources densely, so those photographs would be matched unrealistically fast.
+CROPPED, PHOTOGRAPHS = 24, 12
 
 
 def on_one_and_two(*words):
@@ -22,12 +24,12 @@ def grown(step, factor, **changes):
 
 def save_crops(folder, side=42):
     """As many files as the paper has, each with just the descriptors that the training sample takes."""
-    sources, random = [photograph(number) for number in range(24)], np.random.default_rng(0)
+    sources, random = [photograph(number) for number in range(CROPPED)], np.random.default_rng(0)
     for number in range(IMAGES):
         left, top = random.integers(0, 375 - side, 2).tolist()
         concept = folder / f"concept{number % CONCEPTS}"
         concept.mkdir(parents=True, exist_ok=True)
-        sources[number % 24].crop((left, top, left + side, top + side)).save(concept / f"{number}.jpg")
+        sources[number % CROPPED].crop((left, top, left + side, top + side)).save(concept / f"{number}.jpg")
     return folder
 
 
@@ -39,14 +41,14 @@ def image_model(work):
     for iteration in range(3, ITERATIONS + 1):
         steps |= {f"{name}-{iteration}": steps[f"{name}-2"] for name in ("k-means", "codewords")}
 
-    few = ["image-model", "--images", save_photographs(work / "few", range(PHOTOGRAPHS))]
+    few = ["image-model", "--images", save_photographs(work / "few", range(CROPPED, CROPPED + PHOTOGRAPHS))]
     few += ["--out", work / "out"]
     real = projection.steps_of(harness.ours(*few, "--codebook", work / "trained" / "codebook.npy"))
     sample = ["--codebook-size", 10, "--training-descriptors", 56 * PHOTOGRAPHS, "--codebook-only"]
     real["sample"] = projection.steps_of(harness.ours(*few, *sample))["sample"]
     factor = IMAGES / PHOTOGRAPHS
     steps["words"] = grown(real["words"], factor, serial=steps["words"].serial)
-    for name, growth in [("sample", factor), ("concepts", factor), ("typicality", factor), ("views", 25.5)]:
+    for name, growth in [("sample", factor), ("concepts", factor), ("typicality", factor), ("views", CONCEPTS / 2)]:
         extra = real[name].work * growth
         steps[name].work += extra
         steps[name].longest += extra / steps[name].blocks
