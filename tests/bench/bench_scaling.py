@@ -1,6 +1,8 @@
 """The master's rate, and projections for the jobs that are too long to run at their real size."""
 
 import dataclasses
+import os
+import time
 
 import harness
 import numpy as np
@@ -33,6 +35,16 @@ def save_crops(folder, side=42):
     return folder
 
 
+def seconds_to_delete(file, size):
+    """The master deletes the checkpoint at the end, which for gigabytes in the page cache takes a while."""
+    with file.open("wb") as opened:
+        opened.writelines([bytes(2**20)] * round(size / 2**20))
+        os.fsync(opened)
+    begun = time.perf_counter()
+    file.unlink()
+    return time.perf_counter() - begun
+
+
 def image_model(work):
     """Tiny crops give the serial parts and the training at full size, and a few photographs the rest."""
     words = ["image-model", "--images", save_crops(work / "crops")]
@@ -48,7 +60,13 @@ def image_model(work):
     real["sample"] = projection.steps_of(harness.ours(*few, *sample))["sample"]
     factor = IMAGES / PHOTOGRAPHS
     steps["words"] = grown(real["words"], factor, serial=steps["words"].serial)
-    for name, growth in [("sample", factor), ("concepts", factor), ("typicality", factor), ("views", CONCEPTS / 2)]:
+    steps["ending"].serial += seconds_to_delete(work / "words", steps["words"].row_bytes)
+    for name, growth in [
+        ("sample", factor),
+        ("concepts", factor),
+        ("typicality", factor),
+        ("views", CONCEPTS / 2),
+    ]:
         extra = real[name].work * growth
         steps[name].work += extra
         steps[name].longest += extra / steps[name].blocks
