@@ -5,7 +5,7 @@ from pathlib import Path
 import harness
 import nibabel as nib
 import numpy as np
-from bench_searchlight_million import with_few_spheres
+from bench_searchlight_million import simulate_paper_search, with_few_spheres
 
 import support
 
@@ -65,10 +65,7 @@ def main():
     record = harness.Record("searchlight", METHOD)
     with harness.scratch() as folder:
         study, out = folder / "study", folder / "ours"
-        support.run("simulate", "anderson2015", "--scale", "paper", "--out", study, ranks=2)
-        words = ["searchlight", "--study", study / "study.tsv"]
-        words += ["--model", f"image={study}/image.tsv", f"text={study}/text.tsv"]
-        whole = [*words, "--mask", study / "mask.nii.gz", "--out", out]
+        whole = simulate_paper_search(study, out)
         ours = {ranks: harness.ours(*whole, ranks=ranks, repeats=3) for ranks in (1, 2)}
         spheres = support.summary(out)["spheres"]
         numpy_seconds = {}

@@ -5,6 +5,7 @@ from pathlib import Path
 import harness
 import nibabel as nib
 import numpy as np
+from bench_searchlight_million import simulate_paper_search
 
 import support
 
@@ -22,16 +23,7 @@ def main():
     record = harness.Record("searchlight_crossnobis", METHOD)
     with harness.scratch() as folder:
         study, out = folder / "study", folder / "ours"
-        support.run("simulate", "anderson2015", "--scale", "paper", "--no-report", "--out", study)
-        words = [
-            "searchlight",
-            "--study",
-            study / "study.tsv",
-            "--mask",
-            study / "mask.nii.gz",
-            "--no-report",
-        ]
-        words += ["--model", f"image={study}/image.tsv", f"text={study}/text.tsv", "--out", out]
+        words = [*simulate_paper_search(study, out), "--no-report"]
         crossnobis = [*words, "--distance", "crossnobis", "--inference", "subjects"]
         one, two = (harness.ours(*crossnobis, ranks=ranks, repeats=2).seconds for ranks in (1, 2))
         spheres = support.summary(out)["spheres"]

@@ -12,6 +12,13 @@ import support
 MILLION = 10**6
 
 
+def simulate_paper_search(study, out):
+    """Writes the study at the paper's scale, and returns the words that search it with both models."""
+    support.run("simulate", "anderson2015", "--scale", "paper", "--no-report", "--out", study)
+    words = ["searchlight", "--study", study / "study.tsv", "--mask", study / "mask.nii.gz"]
+    return [*words, "--model", f"image={study}/image.tsv", f"text={study}/text.tsv", "--out", out]
+
+
 def with_few_spheres(words, folder, count=24):
     place = words.index("--mask") + 1
     mask = nib.load(words[place])
@@ -36,17 +43,7 @@ def project(job, workload, words, short, shuffles, folder):
 
 def main():
     with harness.scratch() as folder:
-        study = folder / "study"
-        support.run("simulate", "anderson2015", "--scale", "paper", "--no-report", "--out", study)
-        words = [
-            "searchlight",
-            "--study",
-            study / "study.tsv",
-            "--mask",
-            study / "mask.nii.gz",
-            "--no-report",
-        ]
-        words += ["--model", f"image={study}/image.tsv", f"text={study}/text.tsv", "--out", folder / "out"]
+        words = [*simulate_paper_search(folder / "study", folder / "out"), "--no-report"]
         for job, options, shuffles in [
             ("searchlight", [], 40_960),
             ("searchlight, TFCE", ["--correction", "tfce"], 4096),
