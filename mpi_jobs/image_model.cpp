@@ -59,9 +59,12 @@ void describe_list(job::Job& job, Settings& settings, const inputs::ImageList& l
 }
 
 job::Needs pooling_needs(const Settings& settings, const inputs::ImageList& list, Index length) {
-  const Index sums = std::ssize(list.concepts()) * length * 8;
+  const Index concepts = std::ssize(list.concepts());
+  const Index sums = concepts * length * 8;
+  const Index products =
+      8 * concepts * (std::min(length, features_per_block(concepts)) + 3 * std::min(length, concepts));
   const Index saved = settings.save_image_vectors ? std::ssize(list.images) * length * 4 : 0;
-  return {.memory_per_rank = 32 * length, .memory_per_node = 2 * sums, .disk = 2 * sums + saved};
+  return {.memory_per_rank = 32 * length + products, .memory_per_node = 2 * sums, .disk = 2 * sums + saved};
 }
 
 job::Needs needs_of(const Settings& settings, const Collection& collection, Index words) {
@@ -101,16 +104,18 @@ void check_blank_images(job::Job& job, const inputs::ImageList& list, const Pool
 }
 
 void model_vectors(job::Job& job, Settings settings) {
-  const inputs::ImageVectors vectors = inputs::open_image_vectors(*settings.image_vectors, settings.images);
+  const inputs::ImageVectors vectors =
+      inputs::open_image_vectors(*settings.image_vectors, settings.images, inputs::shared_by(job));
   const Encoded encoded{std::ssize(vectors.feature_names), vectors.vector_of};
   job.input("images", inputs::digest_of(vectors.list));
   describe_list(job, settings, vectors.list, encoded.length);
   if (!job.begin(pooling_needs(settings, vectors.list, encoded.length))) return;
 
-  const Pooled pooled = pool_concepts(job, settings, vectors.list, encoded, nullptr);
+  Pooled pooled = pool_concepts(job, settings, vectors.list, encoded, nullptr);
   check_blank_images(job, vectors.list, pooled, "has a vector of zeros");
   if (std::ranges::min(pooled.least_values()) < 0)
     drop_weighting(job, settings, settings.image_vectors->describe() + " holds negative values");
+  multiply_concepts(job, settings, vectors.list, pooled);
   job.publish(
       [&](job::Result& result) {
         write_concepts(result, settings, vectors.list, pooled, [&] { return vectors.feature_names; });
@@ -137,8 +142,9 @@ void model_pictures(job::Job& job, Settings settings) {
     return;
   }
   const Encoded encoded = encode_images(job, settings, collection, vocabulary);
-  const Pooled pooled = pool_concepts(job, settings, collection.list, encoded, &vocabulary);
+  Pooled pooled = pool_concepts(job, settings, collection.list, encoded, &vocabulary);
   check_blank_images(job, collection.list, pooled, "is too small or too plain to give a descriptor");
+  multiply_concepts(job, settings, collection.list, pooled);
   const parallel::StageRows views = draw_views(job, settings, collection, encoded, pooled);
   job.publish(
       [&](job::Result& result) {

@@ -83,6 +83,7 @@ struct Pooled {
   parallel::StageRows concepts;
   parallel::StageRows images;
   std::vector<Index> shown_features;
+  std::optional<Matrix> products = {};  ///< of the weighted sums, concept by concept, if the SVD needs them
 
   [[nodiscard]] ConstMapOf<double> sums() const { return concepts.matrix<double>("sums"); }
   [[nodiscard]] std::span<const double> typicality() const { return images.values<double>("typicality"); }
@@ -92,6 +93,9 @@ struct Pooled {
   /// As numbers of images.
   [[nodiscard]] vision::Extremes extremes(Block pictures) const;
 };
+
+/// So many that a block's products are far smaller than its sums.
+inline Index features_per_block(Index concepts) { return std::max<Index>(2048, 16 * concepts); }
 
 inline constexpr Index thumbnail_side = 256;
 inline constexpr std::array view_names{"most_typical", "least_typical", "features"};
@@ -109,6 +113,8 @@ Encoded encode_images(job::Job& job, const Settings& settings, const Collection&
 /// Without a vocabulary, no features are shown.
 Pooled pool_concepts(job::Job& job, const Settings& settings, const inputs::ImageList& list,
                      const Encoded& encoded, const Vocabulary* vocabulary);
+void multiply_concepts(job::Job& job, const Settings& settings, const inputs::ImageList& list,
+                       Pooled& pooled);
 parallel::StageRows draw_views(job::Job& job, const Settings& settings, const Collection& collection,
                                const Encoded& encoded, const Pooled& pooled);
 

@@ -22,15 +22,18 @@ parallel::StageRows draw_sample(job::Job& job, const vision::SamplePlan& plan, c
     for (Index first = 0; first < block.count; first += plan.slots_each) {
       const Index turn = (block.first + first) / plan.slots_each;
       const inputs::LoadedImage loaded = collection.load(plan.image(turn));
-      vision::draw_descriptors(loaded.image, loaded.part, turn, Random(job.seed(), "training sample", turn),
-                               slots.subspan(first, plan.slots_each));
+      const Index drawn = vision::draw_descriptors(loaded.image, loaded.part, turn,
+                                                   Random(job.seed(), "training sample", turn),
+                                                   slots.subspan(first, plan.slots_each));
+      std::ranges::fill(rows.values<std::uint8_t>("filled").subspan(first, drawn), 1);
     }
   };
   return job.run({.name = "sample",
                   .unit = "descriptors",
                   .items = plan.slots(),
                   .block_size = 4 * plan.slots_each,
-                  .outputs = {row_per_item<std::uint8_t>("descriptors", {vision::descriptor_length})},
+                  .outputs = {row_per_item<std::uint8_t>("descriptors", {vision::descriptor_length}),
+                              row_per_item<std::uint8_t>("filled")},
                   .compute = draw});
 }
 
@@ -141,7 +144,8 @@ Vocabulary train_vocabulary(job::Job& job, const Settings& settings, const Colle
   Vocabulary vocabulary;
   vocabulary.sample = draw_sample(job, sample_plan(settings, collection), collection);
   const vision::Sample sample(
-      as_records<vision::Descriptor>(vocabulary.sample->values<std::uint8_t>("descriptors")));
+      as_records<vision::Descriptor>(vocabulary.sample->values<std::uint8_t>("descriptors")),
+      vocabulary.sample->values<std::uint8_t>("filled"));
   vocabulary.sample_size = sample.size();
   check_sample_size(sample.size(), codebook_size(settings), "only");
   fit_codewords(job, settings, sample, vocabulary);

@@ -33,15 +33,17 @@ void write_training(job::Result& result, const Settings& settings, const Vocabul
     result.hdf5().copy(io::Hdf5File::open(vocabulary.sample->file()), "descriptors", "training/descriptors");
 }
 
-std::vector<std::string> reduce(job::Result& result, Matrix& vectors, Index dimensions) {
-  features::Reduction reduction = features::reduced(vectors, dimensions);
-  vectors = std::move(reduction.vectors);
+io::LabelledMatrix reduce(job::Result& result, const Settings& settings, const Pooled& pooled) {
+  features::Reduction reduction =
+      pooled.products
+          ? features::reduced_from_products(*pooled.products, settings.dimensions)
+          : features::reduced(features::weighted(pooled.sums(), settings.weighting), settings.dimensions);
   result.hdf5().write("singular_values", reduction.singular_values);
   result.summary()["share_kept"] = reduction.share_kept;
   std::vector<std::string> names;
-  for (Index component = 1; component <= vectors.cols(); ++component)
+  for (Index component = 1; component <= reduction.vectors.cols(); ++component)
     names.push_back(fmt::format("dimension_{}", component));
-  return names;
+  return {std::move(reduction.vectors), {}, names};
 }
 
 void write_typical_images(job::Result& result, const inputs::ImageList& list, const Pooled& pooled) {
@@ -119,9 +121,11 @@ void write_vocabulary(job::Result& result, const Settings& settings, const Vocab
 
 void write_concepts(job::Result& result, const Settings& settings, const inputs::ImageList& list,
                     const Pooled& pooled, const std::function<std::vector<std::string>()>& feature_names) {
-  io::LabelledMatrix vectors{features::weighted(pooled.sums(), settings.weighting), list.concept_names(), {}};
-  vectors.column_labels =
-      settings.dimensions > 0 ? reduce(result, vectors.values, settings.dimensions) : feature_names();
+  io::LabelledMatrix vectors =
+      settings.dimensions > 0
+          ? reduce(result, settings, pooled)
+          : io::LabelledMatrix{features::weighted(pooled.sums(), settings.weighting), {}, feature_names()};
+  vectors.row_labels = list.concept_names();
   io::write_matrix(result.file("vectors.tsv"), vectors, "concept");
   io::Hdf5File& file = result.hdf5();
   file.write("concepts", vectors.row_labels);

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "image_model.hpp"
+#include "semcortex/numeric/products.hpp"
 #include "semcortex/vision/pictures.hpp"
 
 namespace semcortex::image_model {
@@ -137,6 +138,7 @@ parallel::StageRows sum_concepts(job::Job& job, const std::vector<Block>& concep
                   .unit = "concepts",
                   .items = std::ssize(concepts),
                   .outputs = {row_per_item<double>("sums", {encoded.length})},
+                  .may_become_result = true,
                   .compute = pool});
 }
 
@@ -187,7 +189,8 @@ vision::Extremes Pooled::extremes(Block pictures) const {
 }
 
 Collection survey_images(job::Job& job, const Settings& settings) {
-  Collection collection{inputs::list_images(*settings.images), settings.loader, {0}, {}};
+  Collection collection{
+      inputs::list_images(*settings.images, inputs::shared_by(job)), settings.loader, {0}, {}};
   settings.loader.check_boxes_given(collection.list);
   const auto answers = job.survey(collection.size(), [&](Index image) {
     return collection.loader.look_at(collection.list.images[image]);
@@ -220,6 +223,34 @@ Pooled pool_concepts(job::Job& job, const Settings& settings, const inputs::Imag
   if (vocabulary != nullptr) pooled.shown_features = features_to_show(settings, *vocabulary, pooled);
   pooled.images = compare_images(job, list.concepts(), encoded, pooled);
   return pooled;
+}
+
+void multiply_concepts(job::Job& job, const Settings& settings, const inputs::ImageList& list,
+                       Pooled& pooled) {
+  const ConstMapOf<double> sums = pooled.sums();
+  const Index concepts = sums.rows();
+  if (settings.dimensions == 0 || concepts >= sums.cols()) return;
+  Vector masses(
+      concepts);  // Where PMI applies, each image that is not blank has added 1 to its concept's row.
+  for (const Block& images : list.concepts())
+    masses[images.index] = static_cast<double>(std::ranges::count_if(
+        pooled.greatest_values().subspan(images.first, images.count), [](float value) { return value > 0; }));
+  const auto multiply = [&](Block block, BlockRows& rows) {
+    const Matrix part =
+        features::weighted(sums.middleCols(block.first, block.count), settings.weighting, masses);
+    MapOf<double>(rows.values<double>("products").data(), concepts, concepts) = numeric::gram_of_rows(part);
+  };
+  const parallel::StageRows rows =
+      job.run({.name = "products",
+               .unit = "features",
+               .items = sums.cols(),
+               .block_size = features_per_block(concepts),
+               .outputs = {parallel::row_per_block<double>("products", {concepts, concepts})},
+               .compute = multiply});
+  Matrix& total = pooled.products.emplace(Matrix::Zero(concepts, concepts));
+  const ConstMapOf<double> parts = rows.matrix<double>("products");
+  for (Index block = 0; block < parts.rows(); ++block)
+    total += ConstMapOf<double>(parts.row(block).data(), concepts, concepts);
 }
 
 parallel::StageRows draw_views(job::Job& job, const Settings& settings, const Collection& collection,

@@ -96,6 +96,7 @@ class MotionModel : public job::Command {
         .items = 0,
         .outputs = {parallel::row_per_item<float>("features", {filters}),
                     parallel::row_per_item<float>("total")},
+        .may_become_result = true,
         .compute = [this](Block samples, parallel::BlockRows& rows) { compute(samples, rows); }};
     for (const Run& run : runs_) {
       const Index step = run.timing.samples_holding(run.film->frames_per_share());

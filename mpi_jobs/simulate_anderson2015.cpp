@@ -1,6 +1,6 @@
 #include <fmt/ranges.h>
 
-#include "semcortex/io/image_file.hpp"
+#include "semcortex/drawing/markup.hpp"
 #include "semcortex/io/matrix_file.hpp"
 #include "semcortex/io/nifti.hpp"
 #include "semcortex/io/table.hpp"
@@ -48,7 +48,8 @@ void write_stimuli(const simulation::NounModels& models, std::uint64_t seed, job
   for (Index word = 0; word < std::ssize(models.words); ++word) {
     Index number = 0;
     for (const Image& picture : simulation::simulate_pictures(models, word, seed))
-      io::write_png(result.file(fmt::format("images/{}/{}.png", models.words[word], ++number)), picture);
+      io::write_file(result.file(fmt::format("images/{}/{}.png", models.words[word], ++number)),
+                     drawing::png_of(picture));
   }
 }
 

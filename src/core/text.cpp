@@ -105,8 +105,8 @@ std::vector<std::string> nearest_names(std::string_view word, std::span<const st
   return names;
 }
 
-bool natural_less(std::string_view left, std::string_view right) {
-  return strverscmp(std::string(left).c_str(), std::string(right).c_str()) < 0;
+bool natural_less(const std::string& left, const std::string& right) {
+  return strverscmp(left.c_str(), right.c_str()) < 0;
 }
 
 }  // namespace semcortex

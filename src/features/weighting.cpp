@@ -9,10 +9,9 @@
 namespace semcortex::features {
 namespace {
 
-/// A square matrix with the same row products as `wide`, and so the same U and S.
+/// A square matrix with these products of its rows, and so with the U and S of any table that has them.
 /// Decomposing the products of unit-length rows keeps rare words accurate beside frequent ones.
-Matrix square_equivalent(ConstMatrixRef wide) {
-  const Matrix products = numeric::gram_of_rows(wide);
+Matrix square_equivalent(ConstMatrixRef products) {
   const Vector lengths = products.diagonal().cwiseSqrt();
   const Vector inverse = (lengths.array() > 0).select(lengths.cwiseInverse(), 0.0);
   const auto cosines = numeric::symmetric_spectrum(inverse.asDiagonal() * products * inverse.asDiagonal());
@@ -28,6 +27,14 @@ double dominant_entry(const Vector& column) {
                        [&](double x) { return !(std::abs(x) < nearly_largest); });
 }
 
+Reduction reduced_narrow(ConstMatrixRef narrow, Index dimensions) {
+  ensure(dimensions > 0, "at least one dimension");
+  const numeric::Svd svd = numeric::thin_svd(narrow);
+  // Projecting, unlike scaling U, leaves an empty row exactly zero.
+  const auto axes = svd.right.topRows(std::min(dimensions, svd.right.rows()));
+  return reduction_of(numeric::product(narrow, axes, {.transpose_b = true}), svd.values.squaredNorm());
+}
+
 }  // namespace
 
 double weighted_count(double count, Index row, Index column, const Marginals& marginals,
@@ -39,21 +46,26 @@ double weighted_count(double count, Index row, Index column, const Marginals& ma
 }
 
 Matrix weighted(Matrix counts, Weighting weighting) {
-  Marginals marginals{counts.rowwise().sum(), Vector::Zero(counts.cols()), counts.sum()};
-  for (const auto& row : counts.rowwise()) marginals.columns += row.transpose();
-  for (Index row = 0; row < counts.rows(); ++row)
-    for (Index column = 0; column < counts.cols(); ++column)
-      counts(row, column) = weighted_count(counts(row, column), row, column, marginals, weighting);
-  return counts;
+  const Vector row_sums = counts.rowwise().sum();
+  return weighted(std::move(counts), weighting, row_sums);
+}
+
+Matrix weighted(Matrix columns, Weighting weighting, const Vector& row_sums) {
+  Marginals marginals{row_sums, Vector::Zero(columns.cols()), row_sums.sum()};
+  for (const auto& row : columns.rowwise()) marginals.columns += row.transpose();
+  for (Index row = 0; row < columns.rows(); ++row)
+    for (Index column = 0; column < columns.cols(); ++column)
+      columns(row, column) = weighted_count(columns(row, column), row, column, marginals, weighting);
+  return columns;
 }
 
 Reduction reduced(ConstMatrixRef table, Index dimensions) {
-  ensure(dimensions > 0, "at least one dimension");
-  const Matrix narrow = table.rows() < table.cols() ? square_equivalent(table) : Matrix(table);
-  const numeric::Svd svd = numeric::thin_svd(narrow);
-  // Projecting, unlike scaling U, leaves an empty row exactly zero.
-  const auto axes = svd.right.topRows(std::min(dimensions, svd.right.rows()));
-  return reduction_of(numeric::product(narrow, axes, {.transpose_b = true}), svd.values.squaredNorm());
+  if (table.rows() < table.cols()) return reduced_from_products(numeric::gram_of_rows(table), dimensions);
+  return reduced_narrow(table, dimensions);
+}
+
+Reduction reduced_from_products(ConstMatrixRef products, Index dimensions) {
+  return reduced_narrow(square_equivalent(products), dimensions);
 }
 
 Reduction reduction_of(Matrix vectors, double sum_of_squares) {

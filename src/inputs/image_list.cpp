@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "inputs/answers.hpp"
 #include "semcortex/core/error.hpp"
 #include "semcortex/core/text.hpp"
 #include "semcortex/inputs/spelling.hpp"
@@ -55,23 +56,50 @@ std::vector<io::Path> images_under(const io::Path& top) {
   return files;
 }
 
-ImageList list_folder(const io::Path& root) {
-  const auto listed = [&](const io::Path& concept_name, const io::Path& file) {
-    return ListedImage{io::composed(concept_name.string()),
-                       io::composed(file.lexically_relative(root).string()), file};
-  };
-  ImageList list;
-  std::vector<ListedImage> loose;
+/// The names of a folder's subfolders, and then of its loose images.
+std::string look_at_top(const io::Path& root) {
+  std::vector<std::string> folders;
+  std::vector<std::string> loose;
   for (const fs::directory_entry& entry : entries_of(root)) {
     if (std::error_code ignored; entry.is_directory(ignored)) {
-      const std::vector<io::Path> files = images_under(entry.path());
-      if (files.empty())
-        list.warnings.push_back(
-            fmt::format("{} holds no images, so it is not a concept", entry.path().string()));
-      for (const io::Path& file : files) list.images.push_back(listed(entry.path().filename(), file));
+      folders.push_back(entry.path().filename().string());
     } else if (looks_like_image(entry.path())) {
-      loose.push_back(listed(entry.path().stem(), entry.path()));
+      loose.push_back(entry.path().filename().string());
     }
+  }
+  std::string answer;
+  append_texts(answer, folders);
+  append_texts(answer, loose);
+  return answer;
+}
+
+/// Each image's name and file, as pieces.
+std::string look_at_concept(const io::Path& root, const std::string& folder) {
+  std::string answer;
+  for (const io::Path& file : images_under(root / folder)) {
+    append_piece(answer, io::composed(file.lexically_relative(root).string()));
+    append_piece(answer, file.string());
+  }
+  return answer;
+}
+
+ImageList list_folder(const io::Path& root, const Survey& survey) {
+  const std::string top = survey(1, [&](Index) { return look_at_top(root); })[0];
+  std::string_view rest = top;
+  const std::vector<std::string> folders = take_texts(rest);
+  std::vector<ListedImage> loose;
+  for (const std::string& name : take_texts(rest))
+    loose.push_back({io::composed(io::Path(name).stem().string()), io::composed(name), root / name});
+  const std::vector<std::string> answers =
+      survey(std::ssize(folders), [&](Index folder) { return look_at_concept(root, folders[folder]); });
+  ImageList list;
+  for (std::size_t folder = 0; folder < folders.size(); ++folder) {
+    if (answers[folder].empty())
+      list.warnings.push_back(
+          fmt::format("{} holds no images, so it is not a concept", (root / folders[folder]).string()));
+    const std::string concept_name = io::composed(folders[folder]);
+    for (rest = answers[folder]; !rest.empty();)
+      list.images.push_back({concept_name, std::string(take_piece(rest)), take_piece(rest)});
   }
   if (list.images.empty()) return {loose, list.warnings};
   if (!loose.empty())
@@ -128,8 +156,8 @@ std::vector<std::string> ImageList::concept_names() const {
   return names;
 }
 
-ImageList list_images(const io::Path& source) {
-  ImageList list = fs::is_directory(source) ? list_folder(source) : list_table(source);
+ImageList list_images(const io::Path& source, const Survey& survey) {
+  ImageList list = fs::is_directory(source) ? list_folder(source, survey) : list_table(source);
   if (list.images.empty()) throw InputError("{}: holds no JPEG or PNG images", source.string());
   list.sort();
   return list;

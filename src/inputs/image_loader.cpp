@@ -1,10 +1,10 @@
 #include "semcortex/inputs/image_loader.hpp"
 
 #include <algorithm>
-#include <sstream>
 
 #include "semcortex/core/digest.hpp"
 #include "semcortex/core/error.hpp"
+#include "semcortex/core/packing.hpp"
 #include "semcortex/core/text.hpp"
 #include "semcortex/io/image_file.hpp"
 #include "semcortex/io/voc.hpp"
@@ -13,7 +13,14 @@
 namespace semcortex::inputs {
 namespace {
 
+// An answer is one mark and a message, or the other and what was seen.
 constexpr char failure_mark = '!';
+constexpr char success_mark = '=';
+
+struct Seen {
+  ImageSize size;
+  std::uint64_t digest = 0;
+};
 
 /// ImageNet keeps annotations in a folder per concept, and PASCAL VOC all in one.
 io::Path annotation_of(const ListedImage& listed, const std::optional<io::Path>& folder) {
@@ -84,7 +91,7 @@ void ImageLoader::check_boxes_given(const ImageList& list) const {
 std::string ImageLoader::look_at(const ListedImage& listed) const {
   try {
     const LoadedImage loaded = read_with_boxes(*this, listed);
-    return fmt::format("{} {} {}", loaded.image.size.width, loaded.image.size.height, content_digest(loaded));
+    return success_mark + packed(std::vector<Seen>{{loaded.image.size, content_digest(loaded)}});
   } catch (const InputError& error) {
     return failure_mark + std::string(error.what());
   }
@@ -109,7 +116,9 @@ std::vector<std::string> accept_images(ImageList& list, std::span<const std::str
     if (answers[number].starts_with(failure_mark)) {
       failures.push_back(answers[number].substr(1));
     } else {
-      std::istringstream(answers[number]) >> image.size.width >> image.size.height >> image.digest;
+      const Seen seen = unpacked<Seen>(std::string_view(answers[number]).substr(1)).at(0);
+      image.size = seen.size;
+      image.digest = seen.digest;
     }
   }
   std::erase_if(list.images, [](const ListedImage& image) { return image.size == ImageSize{}; });

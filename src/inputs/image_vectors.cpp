@@ -85,8 +85,9 @@ void check_row_order(const VectorRows& rows, const ImageList& list, const io::Pa
 
 }  // namespace
 
-ImageVectors open_image_vectors(const io::MatrixSource& source, const std::optional<io::Path>& images) {
-  ImageList list = images ? list_images(*images) : ImageList{};
+ImageVectors open_image_vectors(const io::MatrixSource& source, const std::optional<io::Path>& images,
+                                const Survey& survey) {
+  ImageList list = images ? list_images(*images, survey) : ImageList{};
   VectorRows rows = open_vector_rows(source, list);
   in_context(source.describe(), [&] {
     if (!images) {

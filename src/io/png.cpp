@@ -80,18 +80,4 @@ StoredImage decode_png(std::span<const std::byte> bytes) {
   return {std::move(image), exif_of(reader)};
 }
 
-void write_png(const Path& path, const Image& image) {
-  png_image header{};
-  header.version = PNG_IMAGE_VERSION;
-  header.width = image.size.width;
-  header.height = image.size.height;
-  header.format = PNG_FORMAT_RGB;
-  header.flags = PNG_IMAGE_FLAG_FAST;
-  png_alloc_size_t length = PNG_IMAGE_PNG_SIZE_MAX(header);
-  std::vector<std::byte> bytes(length);
-  ensure(png_image_write_to_memory(&header, bytes.data(), &length, 0, image.pixels.data(), 0, nullptr) != 0,
-         "libpng to encode an image");
-  write_file(path, std::span(bytes).first(length));
-}
-
 }  // namespace semcortex::io

@@ -101,6 +101,7 @@ class SpaceStages {
         .unit = "voxels",
         .items = group_.pooled_voxels(),
         .outputs = {parallel::row_per_item<float>("weights", {group_.features()})},
+        .may_become_result = true,
         .compute = [&](Block block, parallel::BlockRows& rows) {
           const Member& member = *owners[block.index];
           const auto voxels =

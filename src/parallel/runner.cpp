@@ -12,8 +12,8 @@
 namespace semcortex::parallel {
 namespace {
 
-/// Rows beyond this are sent to the disk as they come, in case the file becomes the result.
-constexpr Index large_file_bytes = Index{512} << 20;
+/// A smaller result is quicker to send to the disk in one go.
+constexpr Index large_file_bytes = Index{32} << 20;
 
 std::uint64_t key_of(const Stage& stage, std::uint64_t job_key) {
   std::string layout = fmt::format("{} {} {} {} {}", stage.name, stage.items, stage.block_size,
@@ -117,7 +117,8 @@ class Runner::StageRun {
       const std::unique_lock lock = dealer.borrow_mpi();
       rows_.write(block, rows);
     }
-    if (row_bytes_ > large_file_bytes) io::start_sync_to_disk(rows_.path());
+    // Any other checkpoint is best left in the page cache, from which it is deleted several times faster.
+    if (stage_.may_become_result && row_bytes_ > large_file_bytes) io::start_sync_to_disk(rows_.path());
     own_blocks_.push_back(block.index);
     save_tallies_if_due();
   }

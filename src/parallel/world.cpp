@@ -19,6 +19,8 @@ void set_default(const char* name, const char* value) { setenv(name, value, 0); 
 void configure_open_mpi() {
   // MPI-IO insists on a shared file pointer, and the default one has a semaphore that outlives a killed rank.
   set_default("OMPI_MCA_sharedfp", "lockedfile");
+  set_default("OMPI_MCA_osc",
+              "^monitoring,pt2pt,rdma,ucx");  // There is no one-sided traffic to load these for.
   const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
   if (is_set("OMPI_COMM_WORLD_SIZE") || is_set("PMIX_RANK") || is_set("PMI_RANK")) return;
   // With no launcher there is no transport to choose, and looking for one takes a third of a second.
@@ -27,9 +29,9 @@ void configure_open_mpi() {
   set_default("OMPI_MCA_ess_singleton_isolated", "1");
   set_default("OMPI_MCA_orte_create_session_dirs", "0");  // Jobs that start together race to make them.
   set_default("HWLOC_COMPONENTS", "-pci,-opencl,-gl,-linuxio");
+  set_default("HWLOC_PLUGINS_PATH", "");
   // Nor does one rank need these, and loading them is a good part of a tiny job.
   set_default("OMPI_MCA_coll", "^adapt,han,inter,monitoring,sm,sync,tuned");
-  set_default("OMPI_MCA_osc", "^monitoring,rdma");
   set_default("OMPI_MCA_io", "ompio");
   set_default("OMPI_MCA_fcoll", "individual");
   set_default("OMPI_MCA_op", "^avx");

@@ -9,8 +9,8 @@ SamplePlan::SamplePlan(Index wanted, Index image_count, Index most_sites)
       images(std::min(wanted, image_count)),
       slots_each(std::min(divide_up(wanted, image_count), most_sites)) {}
 
-void draw_descriptors(const Image& image, const Part& part, Index turn, Random random,
-                      std::span<Descriptor> slots) {
+Index draw_descriptors(const Image& image, const Part& part, Index turn, Random random,
+                       std::span<Descriptor> slots) {
   constexpr Index ample_per_slot = 10;
   Index seen = 0;
   const auto offer = [&](const Patches& patches) {
@@ -25,11 +25,13 @@ void draw_descriptors(const Image& image, const Part& part, Index turn, Random r
     const Scale& scale = scales[(turn + tried) % scales.size()];
     stream_dense_sift(image, part, scale.first, scale.end(), offer);
   }
+  return std::min(seen, std::ssize(slots));
 }
 
-Sample::Sample(Descriptors slots) : slots_(slots) {
+Sample::Sample(Descriptors slots, std::span<const std::uint8_t> marks) : slots_(slots) {
+  filled_.reserve(slots.size());
   for (std::int32_t slot = 0; slot < std::ssize(slots); ++slot)
-    if (slots[slot] != Descriptor{}) filled_.push_back(slot);
+    if (marks[slot] != 0) filled_.push_back(slot);
 }
 
 std::vector<Descriptor> Sample::gather(Block block) const {

@@ -179,6 +179,7 @@ class Fitter {
     prepare(candidate);
     parallel::Stage fitting = stage("fit", candidate, std::ssize(voxels));
     fitting.outputs = fits_.outputs();
+    fitting.may_become_result = problem_.name.empty() && std::ssize(voxels) == problem_.voxels;
     fitting.compute = [&](Block block, parallel::BlockRows& rows) {
       const auto own = std::span(voxels).subspan(block.first, block.count);
       VoxelResponses responses = problem_.responses(own);
@@ -212,6 +213,7 @@ class Fitter {
     model_.reset();
     parallel::Stage gathering = stage("gather", -1, problem_.voxels);
     gathering.outputs = fits_.outputs();
+    gathering.may_become_result = problem_.name.empty();
     gathering.compute = [&](Block block, parallel::BlockRows& rows) {
       for (const Part& part : parts) copy_part(part, gathering.outputs, block, rows);
     };

@@ -1,7 +1,6 @@
 """The master's rate, and projections for the jobs that are too long to run at their real size."""
 
 import dataclasses
-import os
 import time
 
 import harness
@@ -39,7 +38,6 @@ def seconds_to_delete(file, size):
     """The master deletes the checkpoint at the end, which for gigabytes in the page cache takes a while."""
     with file.open("wb") as opened:
         opened.writelines([bytes(2**20)] * round(size / 2**20))
-        os.fsync(opened)
     begun = time.perf_counter()
     file.unlink()
     return time.perf_counter() - begun

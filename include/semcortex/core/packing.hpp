@@ -27,7 +27,8 @@ std::string packed(const std::vector<T>& values) {
 template <class T>
 std::vector<T> unpacked(std::string_view bytes) {
   std::vector<T> values(bytes.size() / sizeof(T));
-  if (!values.empty()) std::memcpy(values.data(), bytes.data(), values.size() * sizeof(T));
+  if (!values.empty())
+    std::memcpy(static_cast<void*>(values.data()), bytes.data(), values.size() * sizeof(T));
   return values;
 }
 

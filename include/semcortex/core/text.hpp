@@ -39,6 +39,6 @@ std::vector<std::string> nearest_names(std::string_view word, std::span<const st
                                        Index most = 1);
 
 /// Orders w2 before w10.
-bool natural_less(std::string_view left, std::string_view right);
+bool natural_less(const std::string& left, const std::string& right);
 
 }  // namespace semcortex

@@ -20,6 +20,9 @@ double weighted_count(double count, Index row, Index column, const Marginals& ma
 /// Weights `counts` (items x features, none negative) by its own marginals.
 Matrix weighted(Matrix counts, Weighting weighting);
 
+/// Weights some whole columns of a table whose rows have these sums.
+Matrix weighted(Matrix columns, Weighting weighting, const Vector& row_sums);
+
 /// The leading part of an uncentred singular value decomposition U S V'.
 struct Reduction {
   Matrix vectors;  ///< U S, items x dimensions. In each column the entry of largest magnitude is positive.
@@ -29,6 +32,9 @@ struct Reduction {
 
 /// Keeps `dimensions` components, or as many as `table` has rows or columns if that is fewer.
 Reduction reduced(ConstMatrixRef table, Index dimensions);
+
+/// The same for a table that is wider than it is tall, from the product of each of its rows with each.
+Reduction reduced_from_products(ConstMatrixRef products, Index dimensions);
 
 /// Completes a reduction from U S with any signs, and the whole table's sum of squares.
 Reduction reduction_of(Matrix vectors, double sum_of_squares);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "semcortex/core/image.hpp"
+#include "semcortex/inputs/survey.hpp"
 #include "semcortex/io/files.hpp"
 
 namespace semcortex::inputs {
@@ -36,6 +37,6 @@ struct ImageList {
 
 /// From a table with the columns `file` and `concept`, a folder with one subfolder per concept, or a folder
 /// of images that are each a concept. Opens no image.
-ImageList list_images(const io::Path& source);
+ImageList list_images(const io::Path& source, const Survey& survey);
 
 }  // namespace semcortex::inputs

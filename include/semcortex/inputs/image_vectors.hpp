@@ -17,6 +17,7 @@ struct ImageVectors {
 
 /// With `images`, labelled rows are matched to them by name and unlabelled rows follow the table's order.
 /// Without, each row's label is its concept. Formats that allow it are read a row at a time.
-ImageVectors open_image_vectors(const io::MatrixSource& source, const std::optional<io::Path>& images);
+ImageVectors open_image_vectors(const io::MatrixSource& source, const std::optional<io::Path>& images,
+                                const Survey& survey);
 
 }  // namespace semcortex::inputs

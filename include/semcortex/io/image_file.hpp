@@ -12,6 +12,4 @@ inline constexpr Index most_image_pixels = 120'000'000;
 /// transparent parts on white. Throws InputError if it is damaged, or larger than the limits above.
 Image read_image(const Path& path);
 
-void write_png(const Path& path, const Image& image);
-
 }  // namespace semcortex::io

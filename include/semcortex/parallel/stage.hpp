@@ -70,6 +70,7 @@ struct Stage {
   std::vector<Index> block_starts = {};  ///< for uneven blocks, instead of block_size: each one's first item
   std::vector<Output> outputs = {};
   std::vector<Tally*> tallies = {};                ///< cleared first; afterwards each rank's holds the total
+  bool may_become_result = false;                  ///< its rows then go to the disk as they come
   std::function<void(Block, BlockRows&)> compute;  ///< same block, same bytes, on any rank
 
   [[nodiscard]] Index block_count() const;

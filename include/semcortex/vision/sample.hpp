@@ -17,15 +17,16 @@ struct SamplePlan {
   [[nodiscard]] Index image(Index drawn) const { return drawn * all_images / images; }
 };
 
-/// Fills `slots` with a uniform draw of the picture's descriptors. If it has too few, the rest are untouched.
+/// Fills `slots` with a uniform draw of the picture's descriptors, and returns how many: it may have too few.
 /// Scales are described only until there is ample choice, and successive `turn`s start at successive scales.
-void draw_descriptors(const Image& image, const Part& part, Index turn, Random random,
-                      std::span<Descriptor> slots);
+Index draw_descriptors(const Image& image, const Part& part, Index turn, Random random,
+                       std::span<Descriptor> slots);
 
-/// A view of the slots that were filled. An empty slot is all zero, which no descriptor with contrast is.
+/// A view of the slots that were filled.
 class Sample {
  public:
-  explicit Sample(Descriptors slots);
+  /// `marks` is not zero for those, which spares every rank a pass over all the descriptors.
+  Sample(Descriptors slots, std::span<const std::uint8_t> marks);
 
   [[nodiscard]] Index size() const { return std::ssize(filled_); }
   const Descriptor& operator[](Index number) const { return slots_[filled_[number]]; }

@@ -76,8 +76,9 @@ TEST(NearestWords, ExtremeValuesDoNotOverflow) {
 
 TEST(Sample, SkipsEmptySlotsAndStaysBounded) {
   const std::vector slots{filled_with(0), filled_with(3), filled_with(0), filled_with(5)};
-  EXPECT_THAT(Sample(slots).gather({0, 0, 2}), testing::ElementsAre(filled_with(3), filled_with(5)));
-  EXPECT_EQ(Sample(slots).size(), 2);
+  const Sample sample(slots, std::vector<std::uint8_t>{0, 1, 0, 1});
+  EXPECT_THAT(sample.gather({0, 0, 2}), testing::ElementsAre(filled_with(3), filled_with(5)));
+  EXPECT_EQ(sample.size(), 2);
   EXPECT_EQ(SamplePlan(1000, 1'000'000, 26000).slots(), 1000);
   EXPECT_EQ(SamplePlan(1000, 1'000'000, 26000).image(999), 999'000);
   EXPECT_EQ(SamplePlan(1'000'000, 3, 500).slots(), 1500);
@@ -86,7 +87,7 @@ TEST(Sample, SkipsEmptySlotsAndStaysBounded) {
 TEST(KMeans, FindsPlantedCentresEvenFromDuplicateStarts) {
   std::vector<Descriptor> slots(90, filled_with(10));
   slots.insert(slots.end(), {filled_with(100), filled_with(104)});
-  const Sample sample(slots);
+  const Sample sample(slots, std::vector<std::uint8_t>(slots.size(), 1));
   KMeans means(sample, 2, Random(1, "start"));
   std::vector<Word> words(sample.size());
   std::vector<std::int32_t> distances(sample.size());
@@ -121,7 +122,7 @@ TEST(Mixture, RecoversPlantedWeightsMeansAndVariances) {
   std::ranges::copy(
       drawn(900, 2, [](Random& random, Index) { return std::lround(120 + 15 * random.normal()); }),
       std::back_inserter(slots));
-  const Sample sample(slots);
+  const Sample sample(slots, std::vector<std::uint8_t>(slots.size(), 1));
   Mixture mixture = Mixture::around({filled_with(40), filled_with(110)}, 384 * 100);
   std::vector<Shares> shares(slots.size());
   mixture.share_out(slots, shares);
