@@ -2,6 +2,7 @@
 
 #include <Eigen/LU>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "semcortex/core/error.hpp"
@@ -75,13 +76,15 @@ std::vector<Edge> lattice_edges(const Mask& mask, Index connectivity) {
   const std::vector<Ijk> steps = forward_steps(connectivity);
   const std::vector<Index> numbers = voxel_numbers(mask);
   std::vector<Edge> edges;
-  for (Index voxel = 0; voxel < mask.size(); ++voxel)
+  edges.reserve(mask.size() * steps.size());
+  for (Index voxel = 0; voxel < mask.size(); ++voxel) {
+    const Ijk at = mask.grid.ijk_of(mask.offsets[voxel]);
     for (const Ijk& step : steps) {
-      const Ijk at = mask.grid.ijk_of(mask.offsets[voxel]);
       const Ijk next{at[0] + step[0], at[1] + step[1], at[2] + step[2]};
       if (mask.grid.contains(next) && numbers[mask.grid.offset_of(next)] != no_voxel)
         edges.push_back({voxel, numbers[mask.grid.offset_of(next)]});
     }
+  }
   return edges;
 }
 
@@ -110,23 +113,30 @@ Mesh joined(std::span<const Mesh> meshes) {
 }
 
 VoxelGraph::VoxelGraph(Index voxels, std::span<const Edge> site_edges, std::span<const Index> voxel_of_site)
-    : starts_{0} {
-  std::vector<std::vector<std::int32_t>> lists(voxels);
-  const auto link = [&](Index from, Index to) {
-    if (std::ranges::find(lists[from], to) == lists[from].end())
-      lists[from].push_back(static_cast<std::int32_t>(to));
+    : starts_(voxels + 1) {
+  const auto for_each_link = [&](const auto& use) {
+    for (const Edge& edge : site_edges) {
+      const Index one = voxel_of_site[edge[0]];
+      const Index other = voxel_of_site[edge[1]];
+      if (one == other || one == no_voxel || other == no_voxel) continue;
+      use(one, other);
+      use(other, one);
+    }
   };
-  for (const Edge& edge : site_edges) {
-    const Index one = voxel_of_site[edge[0]];
-    const Index other = voxel_of_site[edge[1]];
-    if (one == other || one == no_voxel || other == no_voxel) continue;
-    link(one, other);
-    link(other, one);
-  }
-  for (const std::vector<std::int32_t>& list : lists) {
-    neighbours_.insert(neighbours_.end(), list.begin(), list.end());
-    starts_.push_back(std::ssize(neighbours_));
-  }
+  std::vector<Index> ends(voxels + 1);
+  for_each_link([&](Index from, Index) { ++ends[from + 1]; });
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  neighbours_.resize(ends.back());
+  for_each_link([&](Index from, Index to) { neighbours_[ends[from]++] = static_cast<std::int32_t>(to); });
+
+  // Many edges may join the same two voxels.
+  std::vector<Index> last_linked_from(voxels, no_voxel);
+  Index kept = 0;
+  for (Index voxel = 0, link = 0; voxel < voxels; starts_[++voxel] = kept)
+    for (; link < ends[voxel]; ++link)
+      if (std::exchange(last_linked_from[neighbours_[link]], voxel) != voxel)
+        neighbours_[kept++] = neighbours_[link];
+  neighbours_.resize(kept);
 }
 
 std::vector<std::int32_t> VoxelGraph::pairs(Block block, Index furthest,

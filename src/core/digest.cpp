@@ -1,6 +1,10 @@
 #include "semcortex/core/digest.hpp"
 
+#ifdef XXHASH_DISPATCHES
+#include <xxh_x86dispatch.h>  // The same digests, by the widest vectors that the CPU has.
+#else
 #include <xxhash.h>
+#endif
 
 namespace semcortex {
 

@@ -5,6 +5,7 @@
 #include "inputs/answers.hpp"
 #include "semcortex/core/error.hpp"
 #include "semcortex/io/cmu_file.hpp"
+#include "semcortex/numeric/transposition.hpp"
 #include "semcortex/rsa/classes.hpp"
 #include "semcortex/rsa/normalise.hpp"
 
@@ -126,13 +127,13 @@ class PatternBrains : public Brains {
   [[nodiscard]] std::vector<rsa::RegionRdms> rdms_of(Index subject,
                                                      const rsa::RegionMethod& method) const override {
     const std::string& name = layout_.subjects[subject];
-    std::vector<Matrix> runs;
+    std::vector<MatrixF> runs;
     std::string place;
     for (const auto& table : settings_->patterns) {
       if (table.name != name) continue;
       place = table.value.describe();
       for (const io::LabelledMatrix& run : runs_in(table.value, layout_.conditions.labels)) {
-        runs.push_back(rows_for(run, layout_.conditions, place));
+        runs.emplace_back(rows_for(run, layout_.conditions, place).cast<float>());
         if (runs.back().cols() != runs.front().cols())
           throw InputError("{}: has {} voxels, but the first run of {} has {}", place, runs.back().cols(),
                            name, runs.front().cols());
@@ -153,11 +154,12 @@ class PatternBrains : public Brains {
     return {io::read_matrix(source, expected)};
   }
 
-  [[nodiscard]] MatrixF responses_of(const std::vector<Matrix>& runs, const rsa::RegionMethod& method) const {
+  [[nodiscard]] MatrixF responses_of(const std::vector<MatrixF>& runs,
+                                     const rsa::RegionMethod& method) const {
     const Index conditions = runs.front().rows();
     MatrixF responses(runs.front().cols(), std::ssize(runs) * conditions);
     for (Index run = 0; run < std::ssize(runs); ++run)
-      responses.middleCols(run * conditions, conditions) = runs[run].transpose().cast<float>();
+      numeric::transpose(runs[run], responses.middleCols(run * conditions, conditions));
     rsa::mark_unusable_voxels(responses, settings_->keep_constant);
     if (settings_->zscore_volumes) rsa::zscore_volumes(responses);
     if (method.uses_runs() || runs.size() == 1) return responses;

@@ -5,6 +5,7 @@
 #include "semcortex/core/error.hpp"
 #include "semcortex/inputs/study.hpp"
 #include "semcortex/io/volumes.hpp"
+#include "semcortex/numeric/transposition.hpp"
 #include "semcortex/rsa/normalise.hpp"
 
 namespace semcortex::inputs {
@@ -55,78 +56,53 @@ void for_each_volume(const Subject& subject, const brain::Mask& mask, Take take)
   if (reader) reader->verify();
 }
 
-/// Sums volumes into the columns of a matrix. Those of several columns are gathered first, each in a row of
-/// its own, so that a voxel's row of the matrix is visited once for all of them.
-class ColumnSums {
- public:
-  ColumnSums(Index voxels, Index columns)
-      : sums_(MatrixF::Zero(voxels, columns)), waiting_(std::min<Index>(128, columns), voxels) {}
-
-  void add(const VectorF& volume, Index column, float divisor) {
-    if (const auto found = std::ranges::find(columns_, column); found != columns_.end()) {
-      waiting_.row(found - columns_.begin()) += volume / divisor;
-      return;
-    }
-    if (std::ssize(columns_) == waiting_.rows()) settle();
-    waiting_.row(std::ssize(columns_)) = volume / divisor;
-    columns_.push_back(column);
-  }
-
-  MatrixF take() {
-    settle();
-    return std::move(sums_);
-  }
-
- private:
-  void settle() {
-    constexpr Index strip = 16;
-    for (Index first = 0; first < sums_.rows(); first += strip) {
-      const Index count = std::min(strip, sums_.rows() - first);
-      for (Index row = 0; row < std::ssize(columns_); ++row)
-        sums_.col(columns_[row]).segment(first, count) += waiting_.row(row).segment(first, count);
-    }
-    columns_.clear();
-  }
-
-  MatrixF sums_;
-  MatrixF waiting_;
-  std::vector<Index> columns_;
-};
-
-MatrixF read_averages(const Subject& subject, const brain::Mask& mask, const VolumeColumns& columns,
-                      bool keep_constant) {
-  ColumnSums sums(mask.size(), columns.counts.size());
+void read_averages(const Subject& subject, const brain::Mask& mask, const VolumeColumns& columns,
+                   bool keep_constant, MatrixRefF out) {
+  MatrixF sums(columns.counts.size(), mask.size());  // A volume is then added along a row.
+  std::vector<bool> begun(sums.rows());
   VectorF first;
   VectorF change = VectorF::Zero(mask.size());  // Zero for a constant voxel; not finite if any value is not.
   for_each_volume(subject, mask, [&](Index number, const VectorF& values) {
     if (number == 0) first = values;
     change += (values - first).cwiseAbs();
-    sums.add(values, columns.of_volume[number], columns.counts[columns.of_volume[number]]);
+    const Index column = columns.of_volume[number];
+    if (begun[column]) {
+      sums.row(column) += values / columns.counts[column];
+    } else {
+      sums.row(column) = values / columns.counts[column];
+    }
+    begun[column] = true;
   });
-  MatrixF responses = sums.take();
+  ensure(std::ranges::count(begun, false) == 0, "a volume for each condition");
+  numeric::transpose(sums, out);
   for (Index voxel = 0; voxel < mask.size(); ++voxel)
     if ((change[voxel] == 0 && !keep_constant) || !std::isfinite(change[voxel]))
-      responses.row(voxel).setConstant(not_a_number_f);
-  return responses;
+      out.row(voxel).setConstant(not_a_number_f);
 }
 
 }  // namespace
 
-MatrixF read_patterns(const Subject& subject, const std::vector<std::string>& conditions,
-                      const brain::Mask& mask, PatternOptions options) {
+void read_patterns(const Subject& subject, const std::vector<std::string>& conditions,
+                   const brain::Mask& mask, PatternOptions options, MatrixRefF out) {
   const VolumeColumns columns = columns_for(subject, conditions, options.keep_runs);
-  if (!options.zscore_volumes) return read_averages(subject, mask, columns, options.keep_constant);
+  if (!options.zscore_volumes) return read_averages(subject, mask, columns, options.keep_constant, out);
   // Which voxels are usable is known only after the last volume, so all are held before any is standardised.
   const Index count = std::ssize(subject.volumes);
-  MatrixF volumes =
-      read_averages(subject, mask, {sequence(count), VectorF::Ones(count)}, options.keep_constant);
+  MatrixF volumes(mask.size(), count);
+  read_averages(subject, mask, {sequence(count), VectorF::Ones(count)}, options.keep_constant, volumes);
   rsa::zscore_volumes(volumes);
-  MatrixF responses = MatrixF::Zero(mask.size(), columns.counts.size());
+  out.setZero();
   for (Index voxel = 0; voxel < mask.size(); ++voxel) {
     for (Index volume = 0; volume < count; ++volume)
-      responses(voxel, columns.of_volume[volume]) += volumes(voxel, volume);
-    responses.row(voxel).array() /= columns.counts.transpose().array();
+      out(voxel, columns.of_volume[volume]) += volumes(voxel, volume);
+    out.row(voxel).array() /= columns.counts.transpose().array();
   }
+}
+
+MatrixF read_patterns(const Subject& subject, const std::vector<std::string>& conditions,
+                      const brain::Mask& mask, PatternOptions options) {
+  MatrixF responses(mask.size(), std::ssize(conditions) * (options.keep_runs ? std::ssize(subject.runs) : 1));
+  read_patterns(subject, conditions, mask, options, responses);
   return responses;
 }
 

@@ -5,6 +5,7 @@
 
 #include "semcortex/core/error.hpp"
 #include "semcortex/core/text.hpp"
+#include "semcortex/numeric/transposition.hpp"
 
 namespace semcortex::io {
 namespace {
@@ -70,17 +71,6 @@ class PackedArray : public Array {
   ByteSource source_;
 };
 
-/// Fills rows x columns of `to`, in tiles that use the whole of each cache line on both sides.
-template <class T>
-void transpose(const T* from, Index from_stride, T* to, Index to_stride, Index rows, Index columns) {
-  constexpr Index side = 32;
-  for (Index top = 0; top < rows; top += side)
-    for (Index left = 0; left < columns; left += side)
-      for (Index row = top; row < std::min(rows, top + side); ++row)
-        for (Index column = left; column < std::min(columns, left + side); ++column)
-          to[row * to_stride + column] = from[column * from_stride + row];
-}
-
 class ReversedArray : public Array {
  public:
   explicit ReversedArray(std::unique_ptr<Array> stored) : stored_(std::move(stored)) {}
@@ -96,8 +86,8 @@ class ReversedArray : public Array {
   template <class T>
   void read_turned(const Slab& slab, std::span<T> out) const {
     const Shape stored_count = reversed(slab.count);
-    std::vector<T> stored(out.size());
-    stored_->read({reversed(slab.start), stored_count}, std::span(stored));
+    Eigen::VectorX<T> stored(out.size());
+    stored_->read({reversed(slab.start), stored_count}, values_of(stored));
     if (out.empty()) return;
     const Shape from = reversed(strides_of(stored_count));
     const Shape to = strides_of(slab.count);
@@ -105,9 +95,9 @@ class ReversedArray : public Array {
     middle.front() = middle.back() = 1;
     const Index axes = std::ssize(middle);
     for (Index plane = 0; plane < element_count(middle); ++plane)
-      transpose(&stored[offset_of_combination(plane, middle, from, axes)], from.back(),
-                &out[offset_of_combination(plane, middle, to, axes)], to.front(), slab.count.front(),
-                slab.count.back());
+      numeric::transpose(&stored[offset_of_combination(plane, middle, from, axes)], from.back(),
+                         &out[offset_of_combination(plane, middle, to, axes)], to.front(), slab.count.front(),
+                         slab.count.back());
   }
 
   std::unique_ptr<Array> stored_;

@@ -26,12 +26,14 @@ void with_descriptor(const Path& path, int flags, Work work) {
   if (fault != 0) throw std::system_error(fault, std::generic_category(), "cannot write " + path.string());
 }
 
-void write_plain(const Path& path, std::span<const std::byte> bytes) {
+void write_plain(const Path& path, std::initializer_list<std::span<const std::byte>> parts) {
   with_descriptor(path, O_WRONLY | O_CREAT | O_TRUNC, [&](int descriptor) {
-    while (!bytes.empty()) {
-      const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-      if (written < 0) return errno;
-      bytes = bytes.subspan(written);
+    for (std::span<const std::byte> bytes : parts) {
+      while (!bytes.empty()) {
+        const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+        if (written < 0) return errno;
+        bytes = bytes.subspan(written);
+      }
     }
     return 0;
   });
@@ -77,17 +79,16 @@ MappedFile::~MappedFile() {
   if (!bytes_.empty()) ::munmap(const_cast<std::byte*>(bytes_.data()), bytes_.size());
 }
 
-void write_file(const Path& path, std::span<const std::byte> bytes) {
-  if (path.extension() == ".gz") {
-    write_plain(path, gzipped(bytes));
-  } else {
-    write_plain(path, bytes);
-  }
+void write_file(const Path& path, std::span<const std::byte> head, std::span<const std::byte> rest) {
+  if (path.extension() != ".gz") return write_plain(path, {head, rest});
+  std::vector<std::byte> whole(head.begin(), head.end());
+  whole.insert(whole.end(), rest.begin(), rest.end());
+  write_plain(path, {gzipped(whole)});
 }
 
 void replace_file(const Path& path, std::span<const std::byte> bytes) {
   const Path draft = path.string() + ".draft";
-  write_plain(draft, bytes);
+  write_plain(draft, {bytes});
   std::filesystem::rename(draft, path);
 }
 

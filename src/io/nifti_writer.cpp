@@ -73,9 +73,7 @@ void write_nifti(const Path& path, const brain::Grid& grid, std::span<const floa
   draft.put(layout.scaling, {1, 0});
   draft.put(layout.units, {millimetres + (tr_seconds ? seconds : 0)});
   put_geometry(draft, layout, grid, tr_seconds.value_or(1));
-  const auto values = std::as_bytes(volumes);
-  draft.bytes().insert(draft.bytes().end(), values.begin(), values.end());
-  write_file(path, draft.bytes());
+  write_file(path, draft.bytes(), std::as_bytes(volumes));
 }
 
 }  // namespace semcortex::io

@@ -5,9 +5,10 @@
 namespace semcortex::rsa {
 
 void mark_unusable_voxels(MatrixF& responses, bool keep_constant) {
-  for (auto voxel : responses.rowwise())
-    if (!voxel.allFinite() || (!keep_constant && voxel.minCoeff() == voxel.maxCoeff()))
-      voxel.setConstant(not_a_number_f);
+  for (auto voxel : responses.rowwise()) {
+    const float change = (voxel.array() - voxel[0]).abs().sum();  // Not finite if any value is not.
+    if (!std::isfinite(change) || (change == 0 && !keep_constant)) voxel.setConstant(not_a_number_f);
+  }
 }
 
 void zscore_volumes(MatrixF& responses) {

@@ -14,12 +14,19 @@ namespace {
 Matrix gathered(const MatrixF& responses, Index conditions, std::span<const std::int32_t> voxels,
                 std::span<const Index> runs, bool apart) {
   const Index count = std::ssize(runs);
-  Matrix values = Matrix::Zero(std::ssize(voxels), (apart ? count : 1) * conditions);
-  for (Index row = 0; row < values.rows(); ++row)
-    for (Index place = 0; place < count; ++place)
-      values.row(row).segment(apart ? place * conditions : 0, conditions) +=
+  Matrix values(std::ssize(voxels), (apart ? count : 1) * conditions);
+  for (Index row = 0; row < values.rows(); ++row) {
+    for (Index place = 0; place < count; ++place) {
+      const auto run =
           responses.row(voxels[row]).segment(runs[place] * conditions, conditions).cast<double>();
-  if (!apart) values /= static_cast<double>(count);
+      if (apart || place == 0) {
+        values.row(row).segment(place * conditions, conditions) = run;
+      } else {
+        values.row(row) += run;
+      }
+    }
+    if (!apart && count > 1) values.row(row) /= static_cast<double>(count);
+  }
   return values;
 }
 

@@ -288,22 +288,25 @@ Index Sources::runs_of(Index subject) const {
 }
 
 Index Sources::bytes_while_reading(Index subject) const {
-  constexpr Index volumes_in_a_batch = 128;
-  const Index volumes = std::ssize(subjects()[subject].volumes);
-  const Index columns = runs_of(subject) * std::ssize(conditions_.labels) +
-                        std::min(volumes, volumes_in_a_batch) + (settings_->zscore_volumes ? volumes : 0);
+  const Index averages = runs_of(subject) * std::ssize(conditions_.labels);
+  const Index columns = (by_class() ? averages : 0) +
+                        (settings_->zscore_volumes ? 2 * std::ssize(subjects()[subject].volumes) : averages);
   return columns * space_.size() * Index{sizeof(float)};
 }
 
 void Sources::read_patterns(Index subject, MatrixRefF out) const {
+  const inputs::PatternOptions options{rsa::needs_runs(settings_->rdms.distance), settings_->zscore_volumes};
   Index first = 0;
   for (const Part& part : parts_) {
-    MatrixF patterns =
-        inputs::read_patterns(part.study.subjects[subject], conditions_.labels, part.mask,
-                              {rsa::needs_runs(settings_->rdms.distance), settings_->zscore_volumes});
-    if (by_class()) patterns = rsa::class_responses(patterns, classes_.of_condition);
-    out.block(first, 0, patterns.rows(), patterns.cols()) = patterns;
-    first += patterns.rows();
+    const inputs::Subject& own = part.study.subjects[subject];
+    auto patterns = out.block(first, 0, part.mask.size(), runs_of(subject) * std::ssize(labels()));
+    if (by_class()) {
+      patterns = rsa::class_responses(inputs::read_patterns(own, conditions_.labels, part.mask, options),
+                                      classes_.of_condition);
+    } else {
+      inputs::read_patterns(own, conditions_.labels, part.mask, options, patterns);
+    }
+    first += part.mask.size();
   }
 }
 

@@ -54,5 +54,7 @@ void check_alignment(const Subject& subject, const brain::Mask& mask);
 /// or constant over all of them, is NaN throughout. Refuses a volume that is all zero or all NaN.
 MatrixF read_patterns(const Subject& subject, const std::vector<std::string>& conditions,
                       const brain::Mask& mask, PatternOptions options);
+void read_patterns(const Subject& subject, const std::vector<std::string>& conditions,
+                   const brain::Mask& mask, PatternOptions options, MatrixRefF out);
 
 }  // namespace semcortex::inputs

@@ -48,8 +48,9 @@ class MappedFile {
   std::span<const std::byte> bytes_;
 };
 
-/// Writes gzip if the name ends in .gz. Throws std::system_error, naming the file, on a full disk too.
-void write_file(const Path& path, std::span<const std::byte> bytes);
+/// Writes `head` and then `rest`, as gzip if the name ends in .gz. Throws std::system_error, naming the file,
+/// on a full disk too.
+void write_file(const Path& path, std::span<const std::byte> head, std::span<const std::byte> rest = {});
 inline void write_file(const Path& path, std::string_view text) {
   write_file(path, std::as_bytes(std::span(text)));
 }
