@@ -1,13 +1,12 @@
 """A whole-brain searchlight of 92 conditions and 20 subjects: its memory on one node, and its projection."""
 
 import re
-import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import harness
 import numpy as np
-from bench_searchlight_million import project
+from bench_searchlight_million import afresh, project
 from bench_searchlight_sizes import write_study
 
 import support
@@ -17,7 +16,7 @@ Random numbers in uncompressed NIfTI files: 92 conditions and 20 subjects on a 2
 Spheres are of 4 mm (33 voxels), with 256 label shuffles and TFCE, which stores every sphere's ranks;
 neither number changes what is shared. Memory is the peak of the sum of the ranks' proportional set sizes,
 read from `/proc` four times a second, which counts a page once however many ranks map it. The ranks share
-the machine's cores.
+the machine's cores. The time is of another run, as reading `/proc` stalls a rank.
 """
 
 
@@ -33,35 +32,33 @@ def resident_gb(process):
     return total / 2**20
 
 
-def watched(words, ranks, out):
-    """A run's timing, and the peaks of `resident_gb`."""
-    begun, process, peak = time.perf_counter(), support.start(*words, ranks=ranks), np.zeros(2)
+def watched(words, ranks):
+    """The peaks of `resident_gb` in a run."""
+    process, peak = support.start(*words, ranks=ranks), np.zeros(2)
     with ThreadPoolExecutor() as pool:
-        ending = pool.submit(lambda: (support.finish(process, 3600), time.perf_counter()))
+        ending = pool.submit(support.finish, process, 3600)
         while not wait([ending], 0.25).done:
             peak = np.maximum(peak, resident_gb(process))
-    done, ended = ending.result()
-    assert done.returncode == 0, done.stderr
-    return harness.Timing(ended - begun, 0, 0, 0, support.summary(out)["run"]), peak
+    assert ending.result().returncode == 0, ending.result().stderr
+    return peak
 
 
 def main(grid=(50, 80, 50)):
-    record, timings = harness.Record("searchlight_large", METHOD), {}
+    record = harness.Record("searchlight_large", METHOD)
     with harness.scratch() as folder:
-        study = folder / "study"
-        words = [*write_study(study, grid, 92, 20), "--radius-mm", 4, "--correction", "tfce"]
+        words = [*write_study(folder / "study", grid, 92, 20), "--radius-mm", 4, "--correction", "tfce"]
         size = f"{np.prod(grid):,} spheres x 92 conditions x 20 subjects"
+        alone = afresh(*words, "--shuffles", 256)
+        record.figure(f"{size}, 1 rank", f"{alone.seconds:.0f} s")
         for ranks in (1, 8):
-            timings[ranks], peak = watched([*words, "--shuffles", 256, "--force"], ranks, study / "out")
+            peak = watched([*words, "--shuffles", 256, "--force"], ranks)
             memory = f"{peak[0]:.2f} GB in all; at most {peak[1]:.2f} GB unshared"
-            record.figure(
-                f"{size}, {ranks} rank{'s' * (ranks > 1)}", f"{timings[ranks].seconds:.0f} s, {memory}"
-            )
-        files = sum(stage["bytes"] for stage in timings[1].run["stages"]) / 2**30
+            record.figure(f"memory on {ranks} rank{'s' * (ranks > 1)}", memory)
+        files = sum(stage["bytes"] for stage in alone.run["stages"]) / 2**30
         record.figure(
             "the shared files, of which the system may drop pages that are not in use", f"{files:.2f} GB"
         )
-        project("searchlight, whole brain", f"{size}, 1 model, TFCE", words, timings[1], 256, folder)
+        project("searchlight, whole brain", f"{size}, 1 model, TFCE", words, alone, 256, folder)
     record.save()
 
 

@@ -1,6 +1,7 @@
 """Projects searchlights of a million shuffles onto many ranks, from shorter runs."""
 
 import dataclasses
+import shutil
 
 import harness
 import nibabel as nib
@@ -28,11 +29,17 @@ def with_few_spheres(words, folder, count=24):
     return [*words[:place], folder / "few.nii", *words[place + 1 :]]
 
 
+def afresh(*words, **how):
+    """Replacing an earlier result would add the time to delete it."""
+    shutil.rmtree(words[words.index("--out") + 1], ignore_errors=True)
+    return harness.ours(*words, **how)
+
+
 def project(job, workload, words, short, shuffles, folder):
     """The short run's blocks of shuffles are repeated. A few spheres give the cost of ending a long null."""
     few = [*with_few_spheres(words, folder), "--shuffles"]
-    one, two = (harness.ours(*few, 100, ranks=ranks) for ranks in (1, 2))
-    steps, long = projection.steps_of(short), projection.steps_of(harness.ours(*few, MILLION))
+    one, two = (afresh(*few, 100, ranks=ranks) for ranks in (1, 2))
+    steps, long = projection.steps_of(short), projection.steps_of(afresh(*few, MILLION))
     sizes = {name: getattr(steps["shuffles"], name) * MILLION / shuffles for name in ("work", "blocks")}
     steps["shuffles"] = dataclasses.replace(steps["shuffles"], **sizes, row_bytes=long["shuffles"].row_bytes)
     steps["ending"].serial += max(0, long["ending"].serial - projection.steps_of(one)["ending"].serial)
@@ -48,7 +55,7 @@ def main():
             ("searchlight", [], 40_960),
             ("searchlight, TFCE", ["--correction", "tfce"], 4096),
         ]:
-            short = harness.ours(*words, *options, "--shuffles", shuffles)
+            short = afresh(*words, *options, "--shuffles", shuffles)
             workload = f"{support.summary(folder / 'out')['spheres']:,} spheres x 51 conditions x 11 subjects"
             project(job, f"{workload}, 2 models", [*words, *options], short, shuffles, folder)
 
