@@ -14,6 +14,7 @@ using KeyValues = std::vector<std::pair<std::string, std::string>>;
 inline constexpr int exit_failed = 1;
 inline constexpr int exit_bad_input = 2;
 inline constexpr int exit_stopped = 75;
+inline constexpr int exit_out_of_memory = 253;  ///< as Slurm numbers it
 
 /// What differs between clusters.
 struct Site {

@@ -45,6 +45,14 @@ bool has_run(const Task& task, const Ended& ended) {
          ended.output.find(" launch failed: ") == std::string::npos;
 }
 
+/// When Slurm kills only the ranks, the job around them ends as FAILED, and just these words tell why.
+bool ran_out_of_memory(const Ended& ended) {
+  const std::array signs{": Out Of Memory", "oom-kill event", "oom_kill event", "exceeded memory limit"};
+  return ended.exit != 0 && std::ranges::any_of(signs, [&](const char* sign) {
+           return ended.output.find(sign) != std::string::npos;
+         });
+}
+
 }  // namespace
 
 void attempt(Step& step, const std::function<void()>& work) {
@@ -95,6 +103,7 @@ Record run_task(const Plan& plan, const Step& step, const Task& task, Words laun
   });
   // A signal that comes before the ranks are listening kills them, which is as resumable as a clean stop.
   record.exit = ended.exit != 0 && asked_to_stop() ? exit_stopped : ended.exit;
+  if (ran_out_of_memory(ended)) record.exit = exit_out_of_memory;
   if (record.exit == 0 && !has_run(task, ended)) record.exit = exit_failed;
   if (record.exit == 0) record.stamp = before + stamp_after(step, task);
   if (record.exit != 0 && record.exit != exit_stopped) record.message = ended.complaint();

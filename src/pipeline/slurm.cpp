@@ -121,7 +121,8 @@ void settle(const Plan& plan, Step& step) {
   for (const Index index : step.pending) {
     Record record = load_record(plan, step.tasks[index]);
     if (record.exit == 0) continue;
-    const std::string state = slurm_state(job_of(step, index));
+    const std::string state =
+        record.exit == exit_out_of_memory ? "OUT_OF_MEMORY" : slurm_state(job_of(step, index));
     starved = starved || state == "OUT_OF_MEMORY";
     if (is_one_of(state, {"TIMEOUT", "PREEMPTED", "NODE_FAIL", "BOOT_FAIL", "OUT_OF_MEMORY"}) &&
         std::max(record.starts, step.submissions) <= plan.site.max_requeues) {

@@ -16,6 +16,7 @@ class Slurm:
     """The clients of the cluster that `tests/slurm/cluster` runs."""
 
     def __init__(self, folder, process):
+        self.process = process
         self.prefix = ["nsenter", f"--net=/proc/{process.pid}/ns/net"]
         self.env = {**support.LOCAL_MPI, "SLURM_CONF": f"{folder}/slurm.conf", "HOME": folder}
 
@@ -45,6 +46,21 @@ class Slurm:
                     with suppress(subprocess.CalledProcessError):  # It may have started by itself.
                         self("scontrol", "update", f"JobId={line.split()[-1]}", "StartTime=now")
             time.sleep(0.1)
+
+    def pid_of_rank(self, rank):
+        """Among the cluster's own processes, as this side of its namespaces numbers them."""
+        pids = [self.process.pid]
+        for pid in pids:
+            with suppress(OSError):
+                if f"PMIX_RANK={rank}".encode() in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0"):
+                    return pid
+                for children in Path(f"/proc/{pid}/task").glob("*/children"):
+                    pids += map(int, children.read_text().split())
+        raise LookupError(f"no rank {rank} is running")
+
+    def crash_node(self):
+        print(file=self.process.stdin, flush=True)
+        assert self.process.stdout.readline() == "rebooted\n"
 
     def drain(self):
         self.wait_until(lambda: not self("squeue", "-h"))

@@ -23,6 +23,13 @@ void hold_once() {
   if (own_handler != nullptr || stage == nullptr || mark == nullptr || !std::filesystem::exists(stage) ||
       std::filesystem::file_size(mark) >= static_cast<std::size_t>(ranks))
     return;
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  // The master goes last, since it deals no block while it is held.
+  if (rank == 0 && std::filesystem::file_size(mark) + 1 < static_cast<std::size_t>(ranks)) {
+    usleep(200000);
+    return;
+  }
   for (const int number : {SIGUSR1, SIGTERM}) {
     own_handler = std::signal(number, [](int caught) {
       own_handler(caught);

@@ -1,7 +1,10 @@
 """Pipelines on a real Slurm."""
 
+import os
 import re
 import shlex
+import signal
+import sys
 
 import pytest
 
@@ -141,6 +144,50 @@ def test_a_pre_empted_job_comes_back(slurm, tmp_path, study, unbroken):
     ]
     assert ends == ["PREEMPTED", "COMPLETED"]
     assert support.blocks_reused(tmp_path / "results/searchlight") > 0
+    support.assert_identical(unbroken, tmp_path / "results/searchlight")
+
+
+def test_a_job_whose_node_fails_comes_back(slurm, tmp_path, study, unbroken):
+    config, _ = start_held_job(slurm, tmp_path, study)
+    slurm.crash_node()
+    slurm.drain()
+    slurm.submit("anderson2015", config, "--status")
+    assert (tmp_path / "results/logs/searchlight.log").read_text().count("$ srun") == 2
+    assert support.blocks_reused(tmp_path / "results/searchlight") > 0
+    support.assert_identical(unbroken, tmp_path / "results/searchlight")
+
+
+@pytest.mark.parametrize("rank", [0, 1])
+def test_a_killed_rank_ends_its_job_and_submitting_again_resumes(slurm, tmp_path, study, unbroken, rank):
+    config, _ = start_held_job(slurm, tmp_path, study)
+    os.kill(slurm.pid_of_rank(rank), signal.SIGKILL)
+    slurm.drain()
+    assert states(slurm.submit("anderson2015", config, "--status", expect=1))["searchlight"] == "failed"
+    slurm.submit("anderson2015", config, "--wait")
+    assert support.blocks_reused(tmp_path / "results/searchlight") > 0
+    support.assert_identical(unbroken, tmp_path / "results/searchlight")
+
+
+def test_a_job_that_runs_out_of_memory_comes_back_with_twice_as_much(slurm, tmp_path, study, unbroken):
+    greedy = tmp_path / "greedy.py"
+    greedy.write_text(
+        "import os, sys, time\n"
+        "if not os.path.exists(mark := sys.argv[0] + '.fed'):\n"
+        "    open(mark, 'w').close()\n"
+        "    held = b'x' * ((int(os.environ['SLURM_MEM_PER_CPU']) + 100) << 20)\n"
+        "    time.sleep(100)\n"
+        "os.execv(sys.argv[1], sys.argv[1:])\n"
+    )
+    (tmp_path / "site.ini").write_text(
+        f"max-ranks = 1\nlauncher = srun --mpi=pmix {sys.executable} {greedy}\n"
+    )
+    config = write_config(tmp_path, SEARCHLIGHT + "site = site.ini\n[searchlight]\nshuffles = 1000\n", study)
+    slurm.submit("anderson2015", config)
+    slurm.drain()
+    slurm.submit("anderson2015", config, "--status")
+    jobs = [job for job in slurm.jobs(tmp_path / "results") if job["name"] == "semcortex-searchlight"]
+    first, second = (int(job["memory"].removesuffix("M")) for job in jobs)
+    assert second >= 2 * first
     support.assert_identical(unbroken, tmp_path / "results/searchlight")
 
 
