@@ -113,9 +113,14 @@ def wait_for(process, condition, timeout=120):
 
 
 def blocks_written(out, stage):
-    """How many blocks of a stage with rows its checkpoint holds so far."""
+    """How many blocks of a stage its checkpoint holds so far."""
+    checkpoint = Path(out) / "semcortex-checkpoint"
     try:
-        with h5py.File(Path(out) / "semcortex-checkpoint" / f"{stage}.h5", locking=False) as file:
+        if not (checkpoint / f"{stage}.h5").exists():  # A tally starts with the length of its list of blocks.
+            return sum(
+                np.fromfile(file, "i8", 1)[0] // 8 for file in checkpoint.glob(f"{stage}.tallies/*[0-9]")
+            )
+        with h5py.File(checkpoint / f"{stage}.h5", locking=False) as file:
             return np.count_nonzero(file["block_checksums"][()])
     except (OSError, KeyError, RuntimeError):
         return 0

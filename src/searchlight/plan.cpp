@@ -8,6 +8,10 @@ namespace {
 constexpr Index widest_panel = 96;  // Of the shuffle kernel, on any CPU.
 constexpr Index longest_pass = 32'768;
 
+// A tile of stored rows relabels the models and lays out its spheres. At this size each takes a few percent.
+constexpr Index spheres_in_tile = 50 * widest_panel;
+constexpr Index shuffles_in_tile = 1024;
+
 }  // namespace
 
 Plan::Plan(const Settings& settings, const Sources& sources)
@@ -58,11 +62,14 @@ bool Plan::is_exact() const {
   return tests.size() == 1 && outline().maximum_of == rsa::SphereTests::Maximum::rho;
 }
 
+bool Plan::shuffles_whole_maps() const {
+  return settings_->criteria.needs_whole_maps() || settings_->criteria.inference == rsa::Inference::subjects;
+}
+
 bool Plan::stores_rows() const {
   const bool long_exact_null = is_exact() && rsa::RankNull::fits_16_bits(sources_->design().conditions()) &&
                                shuffles.count > longest_pass;
-  return settings_->criteria.needs_whole_maps() ||
-         settings_->criteria.inference == rsa::Inference::subjects || long_exact_null;
+  return shuffles_whole_maps() || long_exact_null;
 }
 
 Index Plan::row_bytes() const {
@@ -97,8 +104,14 @@ std::vector<Index> Plan::sphere_starts(Index spheres) const {
   return starts;
 }
 
-// Each pass makes the spheres' rows again, so it has to be long enough to repay that.
+Index Plan::stored_tile_width(Index spheres) {
+  return round_up(divide_up(spheres, divide_up(spheres, spheres_in_tile)), widest_panel);
+}
+
 Index Plan::shuffles_at_once() const {
+  if (stores_rows() && !shuffles_whole_maps())
+    return shuffles_in_tile * std::clamp<Index>(spheres_in_tile / sources_->space().size(), 1, 16);
+  // Each pass makes the spheres' rows again, so it has to be long enough to repay that.
   const Index products = rsa::is_dot_product(settings_->rdms.comparison) ? Index{1} << 27 : Index{1} << 18;
   const Index repaying = std::llround(8 * seconds_to_observe() / seconds_to_shuffle());
   return round_up(std::min(std::max(products / pairs(), repaying), longest_pass), outline().step);
@@ -168,7 +181,7 @@ job::Needs Plan::needs() const {
   const Index rdms = settings_->save_rdms ? 4 * pairs() : 0;
   const Index block = largest_block() * (3 * row_bytes() + rdms + 8192) + bytes_for_each_pair() * pairs() +
                       rsa::room_for_shuffled_models;
-  const Index whole_maps = stores_rows() ? (1280 + 32 * map_count) * space.size() : 0;
+  const Index whole_maps = shuffles_whole_maps() ? (1280 + 32 * map_count) * space.size() : 0;
   const Index results = 8 * map_count * (12 * space.size() + 4 * outline().shuffles) + space.size() * rdms;
   const Index stored = subjects * patterns + space.size() * ((stores_rows() ? row_bytes() : 0) + rdms);
   const double each_sphere =

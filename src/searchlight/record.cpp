@@ -29,7 +29,7 @@ rsa::MapNull Search::null_of(Index map) const {
     const auto maxima = (*tally)->maxima.values().subspan(map * shuffles, shuffles);
     null.append({{counts.begin(), counts.end()}, {maxima.begin(), maxima.end()}, {}, {}, {}});
   }
-  if (first_) return null;
+  if (!plan_->shuffles_whole_maps()) return null;
   append_column(null.max, largest_.matrix<double>("max"), map);
   if (settings_->criteria.uses(Correction::cluster)) {
     append_column(null.cluster_size, largest_.matrix<double>("extents"), 3 * map);
@@ -68,8 +68,8 @@ void Search::record_map(io::Hdf5File& file, Index map) const {
   store_labelled(file, path("rho"), Vector(observed_.matrix<double>("rho").col(map)));
   store_labelled(file, path(by_subjects ? "t" : "z"), Vector(observed_.matrix<double>("statistic").col(map)));
   if (by_subjects)
-    store_labelled(file, path("subject_rho"), tests.subject_rho(stored_rows(group), place),
-                   "sphere, subject");
+    store_labelled(file, path("subject_rho"),
+                   tests.subject_rho(stored_rows({0, 0, space_.size()})[group], place), "sphere, subject");
   store_null(file, question.name, null_of(map));
   if (question.kind == rsa::MapQuestion::Kind::model)
     store_labelled(file, path("rdm"), rsa::square_form(values_of(sources_->design().models[question.model])),

@@ -90,8 +90,19 @@ std::vector<parallel::Output> Search::sphere_outputs() const {
   return outputs;
 }
 
-ConstMapOf<std::uint8_t> Search::stored_rows(Index group) const {
-  return observed_.matrix<std::uint8_t>(rows_output(group));
+Search::RowViews Search::view_of(const Rows& rows) {
+  RowViews views;
+  for (const rsa::PackedMatrix& group : rows) views.emplace_back(group.data(), group.rows(), group.cols());
+  return views;
+}
+
+Search::RowViews Search::stored_rows(Block spheres) const {
+  RowViews views;
+  for (Index group = 0; group < std::ssize(plan_->tests); ++group) {
+    const ConstMapOf<std::uint8_t> all = observed_.matrix<std::uint8_t>(rows_output(group));
+    views.emplace_back(all.row(spheres.first).data(), spheres.count, all.cols());
+  }
+  return views;
 }
 
 Search::Rows Search::rows_of(Block spheres, const std::function<void(const rsa::Sphere&)>& also) {
@@ -130,7 +141,7 @@ void Search::observe_block(Block spheres, parallel::BlockRows& out) {
       statistic(row, map) = score.statistic;
     }
   }
-  if (first_) return shuffle_block(rows, spheres, *first_, {0, 0, first_->range.count});
+  if (first_) return shuffle_tile(view_of(rows), spheres, *first_, {0, 0, first_->range.count});
   for (Index group = 0; group < std::ssize(rows); ++group)
     out.matrix<std::uint8_t>(rows_output(group)) = rows[group];
 }
@@ -166,43 +177,45 @@ void Search::check_defined() {
                            causes));
 }
 
-void Search::shuffle_groups(std::span<const rsa::NullSink> sinks, Block range,
-                            const std::function<ConstMapOf<std::uint8_t>(Index)>& rows_of_group) const {
+void Search::shuffle_groups(std::span<const rsa::NullSink> sinks, Block range, const RowViews& rows) const {
   for (Index group = 0; group < std::ssize(plan_->tests); ++group) {
     const rsa::SphereTests& tests = *plan_->tests[group];
-    tests.shuffle(rows_of_group(group), range, sinks.first(tests.outline().maps));
+    tests.shuffle(rows[group], range, sinks.first(tests.outline().maps));
     sinks = sinks.subspan(tests.outline().maps);
   }
 }
 
-void Search::shuffle_block(const Rows& rows, Block spheres, Tally& tally, Block part) const {
+void Search::shuffle_tile(const RowViews& rows, Block spheres, Tally& tally, Block part) const {
   std::vector<rsa::NullSink> sinks;
   for (Index map = 0; map < map_count(); ++map)
     sinks.push_back({tally.at_least.values().subspan(map * space_.size() + spheres.first, spheres.count),
                      tally.maxima.values().subspan(map * tally.range.count + part.first, part.count)});
-  shuffle_groups(sinks, {0, tally.range.first + part.first, part.count}, [&](Index group) {
-    return ConstMapOf<std::uint8_t>(rows[group].data(), spheres.count, rows[group].cols());
-  });
+  shuffle_groups(sinks, {0, tally.range.first + part.first, part.count}, rows);
 }
 
-void Search::run_shuffles() { first_ ? shuffle_in_tiles() : shuffle_whole_maps(); }
+void Search::run_shuffles() { plan_->shuffles_whole_maps() ? shuffle_whole_maps() : shuffle_in_tiles(); }
 
-/// The shuffles that the stage of spheres left. Each tile makes its spheres' rows again.
+/// The shuffles that the stage of spheres left. Unless the rows are stored, each tile makes its own again.
 void Search::shuffle_in_tiles() {
-  const Block range{0, first_->range.end(), plan_->shuffles.end() - first_->range.end()};
+  const Index first = first_ ? first_->range.end() : plan_->shuffles.first;
+  const Block range{0, first, plan_->shuffles.end() - first};
   if (range.count == 0) return;
   Tally& tally = rest_.emplace(map_count(), space_.size(), range, true);
-  const Index blocks = sphere_stage_.block_count();
+  const Index width = Plan::stored_tile_width(space_.size());
+  const Index columns = first_ ? sphere_stage_.block_count() : divide_up(space_.size(), width);
   const Index at_once = plan_->shuffles_at_once();
+  const auto compute = [&](Block tile, parallel::BlockRows&) {
+    const Index column = tile.index % columns;
+    const Block spheres = first_ ? sphere_stage_.block(column) : block_at(column, width, space_.size());
+    const Rows made = first_ ? rows_of(spheres) : Rows();
+    shuffle_tile(first_ ? view_of(made) : stored_rows(spheres), spheres, tally,
+                 block_at(tile.index / columns, at_once, range.count));
+  };
   job_->run({.name = "shuffles",
              .unit = "batches",
-             .items = blocks * divide_up(range.count, at_once),
+             .items = columns * divide_up(range.count, at_once),
              .tallies = {&tally.at_least, &tally.maxima},
-             .compute = [&](Block tile, parallel::BlockRows&) {
-               const Block spheres = sphere_stage_.block(tile.index % blocks);
-               shuffle_block(rows_of(spheres), spheres, tally,
-                             block_at(tile.index / blocks, at_once, range.count));
-             }});
+             .compute = compute});
 }
 
 void Search::shuffle_whole_maps() {
@@ -227,7 +240,7 @@ void Search::shuffle_whole_maps() {
       };
     }
     shuffle_groups(sinks, {0, tally.range.first + block.first, block.count},
-                   [&](Index group) { return stored_rows(group); });
+                   stored_rows({0, 0, space_.size()}));
     out.matrix<double>("max") = maxima.transpose();
   };
   parallel::Stage stage{.name = "shuffles",

@@ -41,7 +41,10 @@ def project(job, workload, words, short, shuffles, folder):
     one, two = (afresh(*few, 100, ranks=ranks) for ranks in (1, 2))
     steps, long = projection.steps_of(short), projection.steps_of(afresh(*few, MILLION))
     sizes = {name: getattr(steps["shuffles"], name) * MILLION / shuffles for name in ("work", "blocks")}
-    steps["shuffles"] = dataclasses.replace(steps["shuffles"], **sizes, row_bytes=long["shuffles"].row_bytes)
+    sizes |= {"row_bytes": long["shuffles"].row_bytes}
+    for name in ("serial", "tally_bytes"):
+        sizes[name] = getattr(steps["shuffles"], name) + getattr(long["shuffles"], name)
+    steps["shuffles"] = dataclasses.replace(steps["shuffles"], **sizes)
     steps["ending"].serial += max(0, long["ending"].serial - projection.steps_of(one)["ending"].serial)
     for name, step in steps.items():
         print(f"{name}: {step.seconds_on(1024):.3f} s on 1,024 ranks, of which {step.serial:.3f} serial")

@@ -1,6 +1,7 @@
 """The searchlight gives the same bytes however its work is split or interrupted."""
 
 import random
+import shutil
 import time
 
 import numpy as np
@@ -30,6 +31,15 @@ def large(tmp_path_factory):
 def test_any_rank_count(tmp_path, large, ranks):
     support.run(*large[0], "--out", tmp_path, ranks=ranks)
     support.assert_identical(large[1], tmp_path)
+
+
+def test_a_long_null_in_tiles_of_stored_rows_equals_two_short_ones(tmp_path, large):
+    words = [*large[0][:-1], 33_000]
+    shutil.copytree(large[1], tmp_path / "extended")
+    support.run(*words, "--out", tmp_path / "extended")
+    support.run(*words, "--out", tmp_path / "tiled", ranks=2)
+    assert support.summary(tmp_path / "tiled")["run"]["stages"][-1]["blocks"] == 2 * 33
+    support.assert_identical(tmp_path / "extended", tmp_path / "tiled")
 
 
 def test_more_ranks_than_blocks(tmp_path):
@@ -70,7 +80,7 @@ def test_killed_at_a_random_moment_and_resumed_on_other_ranks(tmp_path, large, s
     ],
     ids=["long", "labels", "subjects"],
 )
-def test_whole_map_tests_on_any_ranks_and_after_a_kill(tmp_path, options):
+def test_stored_rows_on_any_ranks_and_after_a_kill(tmp_path, options):
     group = oracle.Group(tmp_path, conditions=25, subjects=13, grid=(12, 10, 5), strength=0.1)
     words = [*group.words, *options, "--no-report"]
     support.run(*words, "--out", tmp_path / "one")

@@ -6,7 +6,7 @@ namespace semcortex::searchlight {
 
 /// The tests of a search, and how their work is cut up. Short nulls of single spheres are run as each block
 /// of spheres is made, so that nothing large is kept. Otherwise the spheres' rows are stored, once for each
-/// node, and each block of shuffles sees whole maps.
+/// node. A block of shuffles then sees whole maps if its tests need them, and otherwise a tile of spheres.
 class Plan {
  public:
   /// One map: its question, its tests, and its place among theirs.
@@ -23,15 +23,19 @@ class Plan {
 
   [[nodiscard]] const rsa::SphereTests::Outline& outline() const { return tests[0]->outline(); }
   [[nodiscard]] rsa::MapMethod method_of(const Map& map) const;
+  [[nodiscard]] bool shuffles_whole_maps() const;
   [[nodiscard]] bool stores_rows() const;
 
   /// The first sphere of each block.
   [[nodiscard]] std::vector<Index> sphere_starts(Index spheres) const;
 
-  /// How many shuffles a block of spheres takes at once, where rows are not stored.
+  /// How many spheres a tile of stored rows has. Other tiles have those of a block.
+  [[nodiscard]] static Index stored_tile_width(Index spheres);
+
+  /// How many shuffles a tile, or a block of spheres that is not stored, takes at once.
   [[nodiscard]] Index shuffles_at_once() const;
 
-  /// The first of the range's shuffles in each block, counted from its start, where they are.
+  /// For whole maps: the first of the range's shuffles in each block, counted from its start.
   [[nodiscard]] std::vector<Index> shuffle_starts(Index spheres) const;
 
   std::vector<std::unique_ptr<rsa::SphereTests>> tests;

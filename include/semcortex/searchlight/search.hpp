@@ -30,6 +30,7 @@ class Search {
     parallel::Maxima<double> maxima;        // Maps x shuffles.
   };
   using Rows = std::vector<rsa::PackedMatrix>;  // For each group of tests.
+  using RowViews = std::vector<ConstMapOf<std::uint8_t>>;
 
   [[nodiscard]] Index map_count() const { return std::ssize(plan_->maps); }
   void choose_usable_voxels();
@@ -39,12 +40,12 @@ class Search {
   void describe_sphere(const rsa::Sphere& sphere, Index row, parallel::BlockRows& out) const;
   void observe_block(Block spheres, parallel::BlockRows& out);
   void check_defined();
-  void shuffle_block(const Rows& rows, Block spheres, Tally& tally, Block part) const;
-  void shuffle_groups(std::span<const rsa::NullSink> sinks, Block range,
-                      const std::function<ConstMapOf<std::uint8_t>(Index)>& rows_of_group) const;
+  void shuffle_tile(const RowViews& rows, Block spheres, Tally& tally, Block part) const;
+  void shuffle_groups(std::span<const rsa::NullSink> sinks, Block range, const RowViews& rows) const;
   void shuffle_in_tiles();
   void shuffle_whole_maps();
-  [[nodiscard]] ConstMapOf<std::uint8_t> stored_rows(Index group) const;
+  [[nodiscard]] static RowViews view_of(const Rows& rows);
+  [[nodiscard]] RowViews stored_rows(Block spheres) const;
 
   [[nodiscard]] rsa::MapNull null_of(Index map) const;
   void record_summary(job::Json& summary) const;
