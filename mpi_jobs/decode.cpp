@@ -188,7 +188,7 @@ class DecodeCommand : public job::Command {
     if (!settings_.controls) return;
     std::vector<std::string> used;
     for (const inputs::RegionModelPair& pair : pairs)
-      if (std::ranges::count(used, pair.model) == 0) used.push_back(pair.model);
+      if (!std::ranges::contains(used, pair.model)) used.push_back(pair.model);
     if (used.size() < 2 && job.given("controls"))
       throw InputError("--controls needs pairs with two or more models");
     if (used.size() < 2) return;

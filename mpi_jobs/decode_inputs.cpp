@@ -59,9 +59,8 @@ Rdms from_matrices(const InputSettings& settings, const job::Job& job) {
 void read_stored_brains(const InputSettings& settings, const io::Hdf5File& file, const std::string& level,
                         bool count_given, Rdms& rdms) {
   const std::vector<std::string> counts = file.read_strings("voxels");
-  const bool chosen =
-      settings.stable_voxels &&
-      (count_given || std::ranges::count(counts, std::to_string(*settings.stable_voxels)) > 0);
+  const bool chosen = settings.stable_voxels &&
+                      (count_given || std::ranges::contains(counts, std::to_string(*settings.stable_voxels)));
   rdms.voxels = chosen ? std::to_string(*settings.stable_voxels) : counts.back();
   const Index count =
       in_context("--stable-voxels", [&] { return inputs::place_of(rdms.voxels, counts, "voxel count"); });

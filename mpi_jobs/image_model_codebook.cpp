@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "image_model.hpp"
 #include "semcortex/io/matrix_file.hpp"
 #include "semcortex/vision/kmeans.hpp"
@@ -108,7 +110,7 @@ void fit_mixture(job::Job& job, const Settings& settings, const vision::Sample& 
 
 Index codebook_size(const Settings& settings) {
   constexpr std::array<Index, 3> by_encoding{25'000, 256, 32};
-  return settings.codebook_size.value_or(by_encoding[static_cast<std::size_t>(settings.encoding)]);
+  return settings.codebook_size.value_or(by_encoding[std::to_underlying(settings.encoding)]);
 }
 
 vision::SamplePlan sample_plan(const Settings& settings, const Collection& collection) {

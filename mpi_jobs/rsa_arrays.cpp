@@ -43,9 +43,8 @@ void write_statistics(const CellArrays& arrays) {
   arrays.by_model("rho", {}, "", [](Answer answer) { return std::array{answer.group_rho()}; });
   arrays.by_model("p", {}, "", [](Answer answer) { return std::array{answer.group_p()}; });
   arrays.by_model("q", {}, "", [](Answer answer) { return std::array{answer.q}; });
-  arrays.by_model("interval", {2}, ", low and high", [](Answer answer) {
-    return std::array{answer.interval.low, answer.interval.high};
-  });
+  arrays.by_model("interval", {2}, ", low and high",
+                  [](Answer answer) { return std::array{answer.interval.low, answer.interval.high}; });
   arrays.by_model("subject_rho", {subjects}, ", subject",
                   [&](Answer answer) { return values_of(answer.rho).first(subjects); });
   arrays.by_model("subject_p", {subjects}, ", subject",

@@ -57,7 +57,7 @@ void add_word_length(job::Job& job, Plan& plan) {
                            inputs::word_length_rdm(plan.levels[0].conditions, plan.class_of())};
   if (lengths[1].size() == 0)
     return job.warn("there is no word-length control, as the labels do not differ in length");
-  if (std::ranges::count(plan.model_names, "word_length") > 0)
+  if (std::ranges::contains(plan.model_names, "word_length"))
     throw InputError("--word-length adds a model named word_length, and there is one already");
   for (std::size_t level = 0; level < plan.levels.size(); ++level)
     plan.levels[level].models.push_back(lengths[level]);
@@ -67,7 +67,7 @@ void add_word_length(job::Job& job, Plan& plan) {
 
 void check_plan(const Settings& settings, const inputs::Brains::Layout& layout, const Plan& plan,
                 job::Job& job) {
-  if (std::ranges::count(layout.subjects, "group") > 0)
+  if (std::ranges::contains(layout.subjects, "group"))
     throw InputError("a subject may not be named group: that is the subjects' mean");
   for (const char* option : {"partial", "residuals"})
     if (job.given(option) && (settings.partial || settings.residuals) && plan.model_names.size() < 2)

@@ -14,8 +14,7 @@ namespace {
 
 void write_volume(const io::Path& path, const brain::Mask& mask, const Vector& values) {
   std::vector<float> volume = brain::volume_of(mask, values_of(values));
-  std::ranges::replace_if(
-      volume, [](float value) { return std::isnan(value); }, 0.0F);
+  std::ranges::replace_if(volume, [](float value) { return std::isnan(value); }, 0.0F);
   io::write_nifti(path, mask.grid, volume);
 }
 

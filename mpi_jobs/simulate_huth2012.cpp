@@ -30,7 +30,7 @@ constexpr Sizes paper_sizes{{1705, 12, 300, 270}, 174, 10};
 std::string subject_name(Index subject) { return fmt::format("S{:02}", subject + 1); }
 
 void write_features(const io::Path& path, const simulation::Movies& movies,
-                    Matrix simulation::MovieFeatures::*kind) {
+                    Matrix simulation::MovieFeatures::* kind) {
   io::Hdf5File file = io::Hdf5File::create(path);
   file.write("X_train", MatrixF((movies.train.*kind).cast<float>()));
   file.write("X_test", MatrixF((movies.test.*kind).cast<float>()));

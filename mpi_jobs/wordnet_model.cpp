@@ -98,7 +98,7 @@ class WordnetModel : public job::Command {
 
   void choose_categories(job::Job& job, const features::Hierarchy& wordnet) {
     std::vector<features::TimedLabel> labels;
-    for (const Run& run : runs_) labels.insert(labels.end(), run.labels.begin(), run.labels.end());
+    for (const Run& run : runs_) labels.append_range(run.labels);
     const std::vector<Index> used = features::categories_used(labels, wordnet);
     categories_ = categories_file_ ? io::read_categories(*categories_file_, wordnet) : used;
     if (categories_.empty())
@@ -106,8 +106,7 @@ class WordnetModel : public job::Command {
     if (used.empty()) job.warn("no row of the labels has a trial_type, so every feature is zero");
     std::vector<std::string> dropped;
     for (const Index category : used)
-      if (std::ranges::find(categories_, category) == categories_.end())
-        dropped.emplace_back(wordnet.name(category));
+      if (!std::ranges::contains(categories_, category)) dropped.emplace_back(wordnet.name(category));
     if (!dropped.empty())
       job.warn("in the labels but not in --categories, and so left out: " + some_of(dropped));
   }

@@ -1,10 +1,8 @@
 find_package(PkgConfig REQUIRED)
 
 function(semcortex_compile_source target)
-  # GCC 12 warns falsely of overlap in "text" + std::string (its bug 105329).
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno
-                                           $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
-                                           $<$<BOOL:${SEMCORTEX_WERROR}>:-Werror>)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno)
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${SEMCORTEX_WERROR})
 endfunction()
 
 # Makes semcortex::NAME from the sources of the calling folder.
@@ -16,7 +14,7 @@ function(semcortex_module name)
   target_include_directories(semcortex_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(semcortex_${name} PUBLIC ${links_PUBLIC} PRIVATE ${links_PRIVATE})
-  target_compile_features(semcortex_${name} INTERFACE cxx_std_20)
+  target_compile_features(semcortex_${name} INTERFACE cxx_std_23)
   semcortex_compile_source(semcortex_${name})
   set_property(GLOBAL APPEND PROPERTY SEMCORTEX_MODULES semcortex::${name})
 
@@ -38,7 +36,7 @@ function(semcortex_require name version least)
 endfunction()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  semcortex_require(GCC ${CMAKE_CXX_COMPILER_VERSION} 12)
+  semcortex_require(GCC ${CMAKE_CXX_COMPILER_VERSION} 16)
 endif()
 find_package(Eigen3 REQUIRED NO_MODULE)
 semcortex_require(Eigen ${Eigen3_VERSION} 3.4)

@@ -42,7 +42,7 @@ Adjacency::Adjacency(const Mesh& mesh, std::span<const Index> vertices) {
 void Adjacency::list_neighbours(const VoxelGraph& graph, Index least) {
   for (std::int32_t node = 0; node < graph.voxels(); ++node) {
     const std::span<const std::int32_t> list = graph.neighbours(node);
-    neighbours_.insert(neighbours_.end(), list.begin(), list.end());
+    neighbours_.append_range(list);
     neighbours_.resize(starts_.back() + std::max(least, std::ssize(list)), node);
     starts_.push_back(static_cast<std::uint32_t>(neighbours_.size()));
   }

@@ -71,8 +71,7 @@ std::string option_names(const Options& options) {
 
 std::string shell_quoted(const std::string& word) {
   const auto harmless = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("-_./:=,+@%").find(static_cast<char>(letter)) != std::string_view::npos;
+    return std::isalnum(letter) != 0 || std::string_view("-_./:=,+@%").contains(static_cast<char>(letter));
   };
   if (!word.empty() && std::ranges::all_of(word, harmless)) return word;
   return fmt::format("'{}'", fmt::join(split(word, '\''), "'\\''"));

@@ -55,7 +55,7 @@ void check_hyphens(const Options& options, std::string_view word) {
   for (const std::string_view dash : {"-", "\u2013", "\u2014"}) {
     if (!word.starts_with(dash)) continue;
     const std::string_view name = split(word.substr(dash.size()), '=')[0];
-    if (std::ranges::count(options.all(), name, &Option::name) > 0)
+    if (std::ranges::contains(options.all(), name, &Option::name))
       throw InputError("there is no option {}\nDid you mean --{}?", word, name);
   }
 }
@@ -64,7 +64,8 @@ Layer read_command_line(const Options& options, std::vector<std::string> words) 
   for (std::string& word : words) {
     check_hyphens(options, word);
     if (!word.starts_with("--")) continue;
-    const Option& option = find_option(options, word.substr(2, word.find('=') - 2));
+    const std::string name = word.substr(2, word.find('=') - 2);
+    const Option& option = find_option(options, name);
     if (option.arity == Option::Arity::flag && word == "--" + option.name) word += "=true";
   }
   // Without short options, -1 is a value.
@@ -89,7 +90,7 @@ Layer read_config(const Options& options, const Commands& commands, const io::Pa
   Layer own_section;
   for (const IniEntry& entry : read_ini(path)) {
     in_context(path.string(), [&] {
-      if (!entry.section.empty() && std::ranges::count(commands.known, entry.section) == 0)
+      if (!entry.section.empty() && !std::ranges::contains(commands.known, entry.section))
         throw InputError("the section [{}] is not a command\nName it [{}], or leave it out.", entry.section,
                          commands.running);
       if (!entry.section.empty() && entry.section != commands.running) return;

@@ -25,9 +25,8 @@ class Slicer {
         to_underlay_(underlay.grid.affine.inverse()),
         same_grid_(underlay.grid == mask.grid) {
     if (same_grid_)
-      std::ranges::transform(underlay.levels, painted_.begin(), [](std::uint8_t level) {
-        return Pixel{level, level, level};
-      });
+      std::ranges::transform(underlay.levels, painted_.begin(),
+                             [](std::uint8_t level) { return Pixel{level, level, level}; });
     for (Index i = 0; i < mask.size(); ++i)
       if (colours[i]) painted_[mask.offsets[i]] = colours[i];
   }

@@ -15,7 +15,7 @@ std::vector<Index> climb(const Hierarchy& hierarchy, Index start, Passes passes)
   for (std::size_t next = 0; next < met.size(); ++next) {
     if (next > 0 && !passes(met[next])) continue;
     for (const Index parent : hierarchy.parents(met[next]))
-      if (std::ranges::find(met, parent) == met.end()) met.push_back(parent);
+      if (!std::ranges::contains(met, parent)) met.push_back(parent);
   }
   met.erase(met.begin());
   std::ranges::sort(met);

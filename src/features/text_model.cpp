@@ -6,7 +6,7 @@ namespace semcortex::features {
 namespace {
 
 bool is_among(std::string_view spelling, Parts parts) {
-  return parts.empty() || std::ranges::find(parts, part_of(spelling)) != parts.end();
+  return parts.empty() || std::ranges::contains(parts, part_of(spelling));
 }
 
 std::vector<std::string> most_frequent(const Vocabulary& words, std::span<const Index> frequencies,

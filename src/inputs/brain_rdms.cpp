@@ -69,7 +69,7 @@ BrainRdms read_brain_rdms(const BrainRdmSettings& settings, const ModelSettings&
   brains.conditions = conditions_of_matrix(
       models, first.row_labels.empty() ? first.column_labels : first.row_labels, given.front().place);
   for (const GivenRdm& rdm : given)
-    if (std::ranges::count(brains.names, rdm.stored.name) == 0) brains.names.push_back(rdm.stored.name);
+    if (!std::ranges::contains(brains.names, rdm.stored.name)) brains.names.push_back(rdm.stored.name);
   brains.rdms = Matrix::Zero(std::ssize(brains.names), rsa::pair_count(std::ssize(brains.conditions.labels)));
   for (const GivenRdm& rdm : given) {
     const auto repeats = std::ranges::count_if(

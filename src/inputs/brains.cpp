@@ -55,7 +55,7 @@ class StudyBrains : public Brains {
     layout_.regions = regions_.names;
     layout_.warnings = regions_.warnings;
     layout_.files = study_.files;
-    layout_.files.insert(layout_.files.end(), regions_.files.begin(), regions_.files.end());
+    layout_.files.append_range(regions_.files);
     for (std::size_t index = 0; index < study_.subjects.size(); ++index) {
       const Subject& subject = study_.subjects[index];
       layout_.subjects.push_back(subject.name);
@@ -106,7 +106,7 @@ class PatternBrains : public Brains {
                 const Survey& survey)
       : settings_(&settings) {
     for (const auto& table : settings.patterns)
-      if (std::ranges::count(layout_.subjects, table.name) == 0) layout_.subjects.push_back(table.name);
+      if (!std::ranges::contains(layout_.subjects, table.name)) layout_.subjects.push_back(table.name);
     const io::MatrixSource& first = settings.patterns.front().value;
     const std::vector<std::string> answers = survey(std::ssize(settings.patterns), [&](Index index) {
       const auto& table = settings.patterns[index];

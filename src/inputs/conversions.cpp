@@ -27,7 +27,7 @@ void add_conversion(const PathMatch& match, const std::function<io::StoredPatter
       study.rows.push_back({match.subject, estimate.condition, joined_run(match.run, estimate.run),
                             converted_file(stem, i / per_file), i % per_file});
   study.conversions.push_back({stem, open});
-  if (!patterns.assumption.empty() && std::ranges::count(study.warnings, patterns.assumption) == 0)
+  if (!patterns.assumption.empty() && !std::ranges::contains(study.warnings, patterns.assumption))
     study.warnings.push_back(patterns.assumption);
   study.converted_files.push_back(match.path);
   const Index volume_bytes = Index{sizeof(float)} * patterns.grid.voxel_count();

@@ -123,7 +123,7 @@ void StudySources::define(cli::Options& options) {
   options.analysis("native", native, "For --fsl: take each run in its own space, not from reg_standard.");
 }
 
-std::vector<std::string> FoundStudy::distinct(std::string StudyRow::*column) const {
+std::vector<std::string> FoundStudy::distinct(std::string StudyRow::* column) const {
   std::vector<std::string> texts;
   for (const StudyRow& row : rows) texts.push_back(row.*column);
   return in_natural_order(std::move(texts));

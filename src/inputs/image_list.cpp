@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 bool looks_like_image(const io::Path& file) {
   constexpr std::array extensions{".jpg", ".jpeg", ".jpe",  ".jfif", ".png",  ".gif", ".bmp",
                                   ".tif", ".tiff", ".webp", ".heic", ".avif", ".ppm", ".pgm"};
-  return std::ranges::count(extensions, lower_case(file.extension().string())) > 0;
+  return std::ranges::contains(extensions, lower_case(file.extension().string()));
 }
 
 /// Without hidden entries, and without result folders, whose views would otherwise be taken for input.

@@ -56,7 +56,7 @@ std::vector<Box> boxes_of(const ImageLoader& loader, const ListedImage& listed, 
   std::vector<std::string> names;
   for (const auto& [name, box] : all) {
     if (take_all || box_key(name) == box_key(wanted)) boxes.push_back(box);
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
+    if (!std::ranges::contains(names, name)) names.push_back(name);
   }
   if (all.empty()) throw InputError("{}: has no boxes", annotation.string());
   if (boxes.empty())

@@ -41,7 +41,7 @@ struct Translation {
 
   void add_letter(char letter) {
     const auto escaped = [&](std::string_view special) {
-      return std::string(special.find(letter) == std::string_view::npos ? "" : "\\") + letter;
+      return std::string(special.contains(letter) ? "\\" : "") + letter;
     };
     wildcards += escaped("?[\\");
     expression += letter == '*' ? "[^/]*" : escaped("?[\\.^$+(){|");

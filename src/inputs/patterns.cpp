@@ -73,7 +73,7 @@ void read_averages(const Subject& subject, const brain::Mask& mask, const Volume
     }
     begun[column] = true;
   });
-  ensure(std::ranges::count(begun, false) == 0, "a volume for each condition");
+  ensure(!std::ranges::contains(begun, false), "a volume for each condition");
   numeric::transpose(sums, out);
   for (Index voxel = 0; voxel < mask.size(); ++voxel)
     if ((change[voxel] == 0 && !keep_constant) || !std::isfinite(change[voxel]))

@@ -51,9 +51,8 @@ std::vector<rsa::Hypothesis> read_hypotheses(const io::Path& table, const std::v
     const std::string text = rows.text(row, "prediction");
     in_context(rows.place(row), [&] {
       const auto [first, second, equal] = parse_prediction(text);
-      if (skip_unknown && std::ranges::count(regions, region) * std::ranges::count(models, first) *
-                                  std::ranges::count(models, second) ==
-                              0)
+      if (skip_unknown && !(std::ranges::contains(regions, region) && std::ranges::contains(models, first) &&
+                            std::ranges::contains(models, second)))
         return;
       hypotheses.push_back({place_of(region, regions, "region"), place_of(first, models, "model"),
                             place_of(second, models, "model"), equal});

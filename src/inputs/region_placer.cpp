@@ -25,7 +25,7 @@ Offsets offsets_of(const io::Path& pattern, const Subject& subject) {
 
 Offsets union_of(const std::vector<Offsets>& regions) {
   Offsets all;
-  for (const Offsets& region : regions) all.insert(all.end(), region.begin(), region.end());
+  for (const Offsets& region : regions) all.append_range(region);
   std::ranges::sort(all);
   all.erase(std::unique(all.begin(), all.end()), all.end());
   return all;

@@ -90,7 +90,7 @@ StudyRegions::StudyRegions(const RegionSettings& settings, const Study& study, c
     const std::vector<std::string> filled = take_texts(answer);
     for (std::size_t i = 0; i < places.size(); ++i) place_of_name.emplace(filled[i], places[i]);
     take_files(answer, files);
-    if (!answer.empty() && std::ranges::count(warnings, answer) == 0) warnings.emplace_back(answer);
+    if (!answer.empty() && !std::ranges::contains(warnings, answer)) warnings.emplace_back(answer);
   }
   for (const auto& entry : place_of_name) names.push_back(entry.first);
   std::ranges::stable_sort(names, {}, [&](const std::string& name) { return place_of_name.at(name); });

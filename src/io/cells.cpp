@@ -99,7 +99,7 @@ bool could_group_thousands(std::string_view text) {
 
 bool marks_missing(std::string_view text) {
   static constexpr std::array<std::string_view, 4> marks{"n/a", "na", "#n/a", "null"};
-  return text.size() <= 4 && std::ranges::find(marks, lower_case(text)) != marks.end();
+  return text.size() <= 4 && std::ranges::contains(marks, lower_case(text));
 }
 
 }  // namespace
@@ -163,9 +163,8 @@ std::optional<double> Cells::number(Index row, Index column) const {
 
 bool Cells::commas_are_decimal() const {
   if (!decimal_commas_) {
-    const bool points = std::ranges::any_of(cells_, [](std::string_view cell) {
-      return cell.find('.') != std::string_view::npos && to_number(cell);
-    });
+    const bool points = std::ranges::any_of(
+        cells_, [](std::string_view cell) { return cell.contains('.') && to_number(cell); });
     const bool proven = separator_ == ';' || std::ranges::any_of(cells_, [](std::string_view cell) {
                           return with_decimal_comma(cell) && !could_group_thousands(cell);
                         });

@@ -26,7 +26,7 @@ std::map<double, std::vector<Index>> trials_by_epoch(const MatlabValue& info) {
 bool is_cmu_file(const MatrixSource& source) {
   if (!source.name.empty() || format_of(source.file) != MatrixFormat::matlab) return false;
   const std::vector<std::string> variables = MatlabValue::variables(source.file);
-  return std::ranges::count(variables, "data") > 0 && std::ranges::count(variables, "info") > 0;
+  return std::ranges::contains(variables, "data") && std::ranges::contains(variables, "info");
 }
 
 std::vector<LabelledMatrix> read_cmu_epochs(const Path& file) {

@@ -127,7 +127,7 @@ Corpus open_corpus(std::span<const Path> paths, std::optional<CorpusFormat> form
       files.push_back(examine_corpus_file(file, format));
     std::erase_if(files, [](const CorpusFile& file) { return file.size == 0; });
     leave_out_notes(files, corpus.left_out);
-    corpus.files.insert(corpus.files.end(), files.begin(), files.end());
+    corpus.files.append_range(files);
   }
   if (corpus.files.empty()) throw InputError("{}: holds no text", paths.front().string());
   check_corpus_files(corpus.files);

@@ -15,12 +15,12 @@ struct CosmoDataset {
 };
 
 bool has_field(const MatlabValue& value, const char* name) {
-  return std::ranges::count(value.fields(), name) > 0;
+  return std::ranges::contains(value.fields(), name);
 }
 
 CosmoDataset read_cosmo_fields(const MatrixSource& source) {
   const std::vector<std::string> variables = MatlabValue::variables(source.file);
-  if (source.name.empty() && std::ranges::count(variables, "samples") > 0) {
+  if (source.name.empty() && std::ranges::contains(variables, "samples")) {
     const auto variable = [&](const char* name) { return MatlabValue::read(source.file, name); };
     return {variable("samples"), variable("sa"), variable("fa"), variable("a")};
   }

@@ -46,15 +46,13 @@ void decode_any(const std::byte* stored, StoredType type, Pick pick, std::span<T
 
 template <class T>
 void decode_elements(const std::byte* stored, StoredType type, std::span<T> out) {
-  decode_any(
-      stored, type, [](std::size_t i) { return i; }, out);
+  decode_any(stored, type, [](std::size_t i) { return i; }, out);
 }
 
 template <class T>
 void decode_elements(const std::byte* stored, StoredType type, std::span<const Index> picks,
                      std::span<T> out) {
-  decode_any(
-      stored, type, [picks](std::size_t i) { return picks[i]; }, out);
+  decode_any(stored, type, [picks](std::size_t i) { return picks[i]; }, out);
 }
 
 template void decode_elements(const std::byte*, StoredType, std::span<float>);

@@ -44,7 +44,7 @@ void write_plain(const Path& path, std::initializer_list<std::span<const std::by
 ReadOnlyFile::ReadOnlyFile(Path path)
     : path_(std::move(path)), descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   if (descriptor_ < 0) throw InputError("{}: cannot open: {}", path_.string(), std::strerror(errno));
-  struct stat status {};
+  struct stat status{};
   if (::fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
     ::close(descriptor_);
     throw InputError("{}: is {}, where a file is needed", path_.string(),
@@ -82,7 +82,7 @@ MappedFile::~MappedFile() {
 void write_file(const Path& path, std::span<const std::byte> head, std::span<const std::byte> rest) {
   if (path.extension() != ".gz") return write_plain(path, {head, rest});
   std::vector<std::byte> whole(head.begin(), head.end());
-  whole.insert(whole.end(), rest.begin(), rest.end());
+  whole.append_range(rest);
   write_plain(path, {gzipped(whole)});
 }
 

@@ -26,7 +26,7 @@ constexpr int exif_marker = JPEG_APP0 + 1;
 /// libjpeg only warns when it makes up pixels. The warnings let through concern quirks of real cameras.
 void judge_jpeg_message(j_common_ptr decoder, int level) {
   constexpr std::array harmless{JWRN_EXTRANEOUS_DATA, JWRN_JFIF_MAJOR, JWRN_ADOBE_XFORM, JWRN_NOT_SEQUENTIAL};
-  if (level < 0 && std::ranges::count(harmless, decoder->err->msg_code) == 0) fail_jpeg(decoder);
+  if (level < 0 && !std::ranges::contains(harmless, decoder->err->msg_code)) fail_jpeg(decoder);
 }
 
 std::string exif_of(const jpeg_decompress_struct& decoder) {

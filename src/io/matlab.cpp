@@ -24,7 +24,7 @@ MatFile open_mat(const Path& path) {
   const ReadOnlyFile readable(path);
   Mat_LogInitFunc("semcortex", [](int level, auto message) {
     // An object within a struct, as SPM.mat has, is only left unread.
-    const bool skipped = std::string_view(message).find("not a supported class") != std::string_view::npos;
+    const bool skipped = std::string_view(message).contains("not a supported class");
     matio_complained() |= level <= MATIO_LOG_LEVEL_WARNING && !skipped;
   });
   matio_complained() = false;

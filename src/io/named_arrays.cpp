@@ -39,7 +39,7 @@ std::string only_name(const Path& file, const std::vector<std::string>& names) {
 /// The matrix of a struct is its field RDM, as the RSA toolbox has it, or else its only array of numbers.
 MatlabValue matrix_field(const MatlabValue& value, Index element) {
   std::vector<std::string> names = value.fields();
-  if (std::ranges::find(names, "RDM") != names.end()) return value.field("RDM", element);
+  if (std::ranges::contains(names, "RDM")) return value.field("RDM", element);
   std::erase_if(names, [&](const std::string& name) {
     const MatlabValue field = value.field(name, element);
     return !field.is_numeric() || element_count(field.shape()) <= 1;
@@ -54,7 +54,7 @@ std::unique_ptr<Array> open_streamed_matlab(const Path& path, const std::string&
   if (!read_head(path, 10).starts_with("MATLAB 7.3")) return nullptr;
   Hdf5File file = Hdf5File::open(path);
   const std::vector<std::string> datasets = file.all_datasets();
-  if (std::ranges::find(datasets, variable) == datasets.end()) return nullptr;
+  if (!std::ranges::contains(datasets, variable)) return nullptr;
   const std::string type = file.text_attribute(variable, "MATLAB_class").value_or("");
   if (type == "cell" || type == "char" || file.number_attribute(variable, "MATLAB_empty")) return nullptr;
   return with_axes_reversed(std::make_unique<Hdf5Array>(std::move(file), variable));

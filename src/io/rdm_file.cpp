@@ -83,10 +83,10 @@ std::vector<StoredRdm> chosen_rsatoolbox_rdms(const MatrixSource& source) {
 std::vector<StoredRdm> read_struct_rdms(const MatrixSource& source) {
   const std::vector<std::string> variables = MatlabValue::variables(source.file);
   const std::string name = source.name.empty() && variables.size() == 1 ? variables[0] : source.name;
-  if (source.element || std::ranges::count(variables, name) == 0) return {};
+  if (source.element || !std::ranges::contains(variables, name)) return {};
   const MatlabValue value = MatlabValue::read(source.file, name);
-  if (!value.is_struct() || std::ranges::count(value.fields(), "RDM") == 0) return {};
-  const bool named = std::ranges::count(value.fields(), "name") > 0;
+  if (!value.is_struct() || !std::ranges::contains(value.fields(), "RDM")) return {};
+  const bool named = std::ranges::contains(value.fields(), "name");
   std::vector<StoredRdm> rdms;
   for (Index element = 0; element < element_count(value.shape()); ++element) {
     const MatlabValue field = value.field("RDM", element);

@@ -35,7 +35,7 @@ struct SpmRegressor {
   [[nodiscard]] bool is_condition() const {
     const std::size_t power = name.rfind('^');
     const bool modulator = power != std::string::npos && to_integer(name.substr(power + 1));
-    return basis == 1 && !name.empty() && !modulator && name.find(basis_mark) == std::string::npos;
+    return basis == 1 && !name.empty() && !modulator && !name.contains(basis_mark);
   }
 };
 

@@ -50,9 +50,7 @@ Table::Table(const Path& path, const std::vector<std::string>& required)
   }
 }
 
-bool Table::has(std::string_view column) const {
-  return std::ranges::find(keys_, column_key(column)) != keys_.end();
-}
+bool Table::has(std::string_view column) const { return std::ranges::contains(keys_, column_key(column)); }
 
 Index Table::index_of(std::string_view column) const {
   const std::string key = column_key(column);

@@ -25,7 +25,7 @@ std::optional<std::string> normalised(std::string_view text, int options) {
       utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &mapped,
                    static_cast<utf8proc_option_t>(options));
   const std::unique_ptr<void, decltype(&std::free)> owner(mapped, &std::free);
-  if (size < 0 || text.find('\0') != std::string_view::npos) return std::nullopt;
+  if (size < 0 || text.contains('\0')) return std::nullopt;
   return std::string(mapped, mapped + size);
 }
 

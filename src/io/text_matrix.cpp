@@ -45,8 +45,7 @@ bool is_header(const Cells& cells, Index top, std::span<const std::string> expec
   for (Index column = 1; column < width_of(cells, top); ++column) {
     if (is_word(cells, top, column)) return true;
   }
-  const bool unmatched =
-      is_word(cells, top, 0) && std::ranges::find(expected_rows, corner) == expected_rows.end();
+  const bool unmatched = is_word(cells, top, 0) && !std::ranges::contains(expected_rows, corner);
   return unmatched && numbers_name_columns(cells, top);
 }
 
@@ -73,7 +72,7 @@ std::optional<Index> find_label_column(const Cells& cells, Index first,
   if (holds_labels(cells, first, 0, expected_rows)) return 0;
   const Index last = width_of(cells, first) - 1;
   const bool named =
-      is_word(cells, first, last) && std::ranges::count(expected_rows, cells.text(first, last)) > 0;
+      is_word(cells, first, last) && std::ranges::contains(expected_rows, cells.text(first, last));
   return named ? std::optional(last) : std::nullopt;
 }
 

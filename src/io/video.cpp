@@ -18,7 +18,7 @@ using Arguments = std::vector<std::string>;
 std::shared_ptr<ChildProcess> start_on_video(Arguments before, const Path& path, const Arguments& after) {
   before.insert(before.end(), {"-v", "error", "-threads", "1", "-protocol_whitelist", "file", "-i",
                                "file:" + path.string()});
-  before.insert(before.end(), after.begin(), after.end());
+  before.append_range(after);
   try {
     return std::make_shared<ChildProcess>(before);
   } catch (const std::system_error& error) {
@@ -65,7 +65,7 @@ struct VideoIndex {
     for (const std::string_view field : split(line, '|'))
       if (const std::size_t equals = field.find('='); equals != std::string_view::npos)
         entries[std::string(field.substr(0, equals))] = field.substr(equals + 1);
-    if (line.starts_with("packet|") && entries["flags"].find('D') == std::string::npos) add_packet();
+    if (line.starts_with("packet|") && !entries["flags"].contains('D')) add_packet();
   }
 
   void add_packet() {

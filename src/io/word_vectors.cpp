@@ -43,7 +43,7 @@ std::optional<VectorLayout> vector_layout_of(const Path& path) {
   if (const auto words = to_integer(first_word); words && first->size() == 1 && first->front() > 1) {
     if (second && static_cast<double>(second->size()) == first->front())
       return VectorLayout{std::ssize(*second), words};
-    if (head.find('\0') != std::string::npos)
+    if (head.contains('\0'))
       throw InputError("{}: is in word2vec's binary format\nSave the vectors as text.", path.string());
   }
   const bool numbered_header = std::ranges::equal(*first, sequence<double>(std::ssize(*first)));

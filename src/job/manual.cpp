@@ -71,7 +71,7 @@ std::string reference() {
 /// "a b" for a placeholder such as "a|b,...", and nothing for one such as "FILE".
 std::string choices_in(std::string_view placeholder) {
   std::string choices(placeholder.substr(0, placeholder.find_first_of(", ")));
-  if (choices.find('|') == std::string::npos || choices != lower_case(choices)) return "";
+  if (!choices.contains('|') || choices != lower_case(choices)) return "";
   std::ranges::replace(choices, '|', ' ');
   return choices;
 }

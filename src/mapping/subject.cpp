@@ -13,7 +13,7 @@ Vector stored_penalties(const io::Hdf5File& file) {
   std::vector<Index> modelled;
   for (const std::string& space : file.read_strings("feature_spaces"))
     if (const Index place = std::ranges::find(spaces, space) - spaces.begin();
-        std::ranges::count(modelled, place) == 0)
+        !std::ranges::contains(modelled, place))
       modelled.push_back(place);
   return file.read_matrix("space_penalty")(Eigen::all, modelled).rowwise().minCoeff();
 }

@@ -150,7 +150,7 @@ class Runner::StageRun {
 };
 
 StageRows Runner::run(const Stage& stage) {
-  ensure(std::ranges::find(records_, stage.name, &StageRecord::name) == records_.end(),
+  ensure(!std::ranges::contains(records_, stage.name, &StageRecord::name),
          "each stage to have a name of its own");
   return StageRun(*this, stage).run();
 }

@@ -11,7 +11,7 @@ std::atomic<bool> signalled = false;
 }  // namespace
 
 void listen_for_stop() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int /*signal*/) { signalled = true; };
   action.sa_flags = SA_RESTART;
   sigaction(SIGUSR1, &action, nullptr);

@@ -36,7 +36,7 @@ std::string TallyFiles::blocks_in(Index serial) const {
 
 void TallyFiles::keep_only(const std::vector<Index>& serials) const {
   for (const Index serial : serials_on_disk()) {
-    if (std::ranges::find(serials, serial) == serials.end()) std::filesystem::remove(file(serial));
+    if (!std::ranges::contains(serials, serial)) std::filesystem::remove(file(serial));
   }
 }
 

@@ -150,8 +150,7 @@ std::vector<std::string> World::survey(Index items, const std::function<std::str
     fault = std::current_exception();
   }
   vote(fault, item);
-  gather_along_tree(
-      *this, [&] { return pieces; }, [&](const std::string& more) { pieces += more; });
+  gather_along_tree(*this, [&] { return pieces; }, [&](const std::string& more) { pieces += more; });
   broadcast(pieces, 0);
 
   std::vector<std::string> answers(items);

@@ -9,7 +9,7 @@ namespace {
 void check_files_exist(const Plan& plan, const cli::Option& option) {
   for (const io::Path& file : option.resolve().files) {
     const bool made_later = file.string().starts_with(plan.out + "/");
-    if (!made_later && file.string().find("{subject}") == std::string::npos && !std::filesystem::exists(file))
+    if (!made_later && !file.string().contains("{subject}") && !std::filesystem::exists(file))
       throw InputError("{}: there is no {}", option.name, file.string());
   }
 }
@@ -45,7 +45,7 @@ void check_settings(const Plan& plan, const Step& step) {
       job::Settings settings(step.command);
       settings.parse(task.words);
       for (const cli::Option& option : settings.options()) check_files_exist(plan, option);
-      const bool replaceable = std::ranges::count(plan.command_of(step, task), "--force") > 0;
+      const bool replaceable = std::ranges::contains(plan.command_of(step, task), "--force");
       // A merger's result bears the settings of its shards.
       if (!replaceable && step.command != "merge" &&
           std::filesystem::exists(io::Path(task.out) / "result.h5"))

@@ -28,7 +28,7 @@ KeyValues Config::read(const std::string& section, const std::function<bool(cons
 }
 
 bool Config::has(const std::string& section) const {
-  return std::ranges::count(entries_, section, &cli::IniEntry::section) > 0;
+  return std::ranges::contains(entries_, section, &cli::IniEntry::section);
 }
 
 void Config::check_all_read() const {
@@ -45,7 +45,7 @@ void Config::check_all_read() const {
 }
 
 bool has_key(const KeyValues& settings, std::string_view key) {
-  return std::ranges::count(settings, key, &KeyValues::value_type::first) > 0;
+  return std::ranges::contains(settings, key, &KeyValues::value_type::first);
 }
 
 Words words_of(const KeyValues& settings) {
@@ -73,7 +73,7 @@ Words pieces_of(std::string_view text, char separator) {
 Words listed_in(const Words& lines) {
   Words items;
   for (const std::string& line : lines)
-    for (std::string& item : pieces_of(line, line.find(',') == std::string::npos ? ' ' : ','))
+    for (std::string& item : pieces_of(line, line.contains(',') ? ',' : ' '))
       items.push_back(std::move(item));
   return items;
 }

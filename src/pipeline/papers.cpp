@@ -20,7 +20,7 @@ void add_decode(Planner& planner) {
   Draft decode = planner.draft("decode", {"seed", "preset"});  // The rest comes with the result of rsa.
   const Words& skip = planner.scope().skip;
   if (!has_any_key(decode, {"pair", "pairs", "across-subjects", "preset"}) &&
-      std::ranges::count(skip, "decode") + std::ranges::count(skip, "rsa") == 0)
+      !std::ranges::contains(skip, "decode") && !std::ranges::contains(skip, "rsa"))
     throw InputError(
         "[decode] needs pair, pairs or across-subjects\nTo do without it, add skip = decode to [pipeline].");
   decode.add("rsa", planner.result_of("rsa", decode));
@@ -104,7 +104,7 @@ void plan_huth2012(Planner& planner) {
   encode.per_subject = true;
   if (planner.scope().subjects.size() > 1 && std::ranges::none_of(encode.settings, [](const auto& setting) {
         return (setting.first == "responses" || setting.first == "runs-table") &&
-               setting.second.find("{subject}") != std::string::npos;
+               setting.second.contains("{subject}");
       }))
     throw InputError(
         "[encode] needs responses or runs-table, with {{subject}} in the place of each subject's name");

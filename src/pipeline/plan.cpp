@@ -58,8 +58,8 @@ io::Path Plan::table_of(const Step& sweep) const { return io::Path(out) / (sweep
 
 Words Plan::command_of(const Step& step, const Task& task) const {
   Words words{std::filesystem::canonical("/proc/self/exe"), step.command};
-  words.insert(words.end(), task.words.begin(), task.words.end());
-  if (force && std::ranges::count(words, "--force") == 0) words.emplace_back("--force");
+  words.append_range(task.words);
+  if (force && !std::ranges::contains(words, "--force")) words.emplace_back("--force");
   return words;
 }
 

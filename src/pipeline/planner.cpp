@@ -11,7 +11,7 @@ namespace {
 
 const Words set_by_pipeline{"out", "config", "check", "force", "shard", "skip-shuffles"};
 
-bool among(const Words& words, const std::string& word) { return std::ranges::count(words, word) > 0; }
+bool among(const Words& words, const std::string& word) { return std::ranges::contains(words, word); }
 
 void check_not_set_by_pipeline(const std::string& section, const KeyValues& settings) {
   for (const std::string& key : set_by_pipeline)
@@ -21,7 +21,7 @@ void check_not_set_by_pipeline(const std::string& section, const KeyValues& sett
 
 void check_subjects(const Words& subjects) {
   for (const std::string& subject : subjects) {
-    if (subject.starts_with('.') || subject.find('/') != std::string::npos)
+    if (subject.starts_with('.') || subject.contains('/'))
       throw InputError("the subject \"{}\" cannot name a folder", subject);
     if (std::ranges::count(subjects, subject) > 1)
       throw InputError("the subject {} is listed twice", subject);

@@ -42,9 +42,8 @@ int spawn_into(pid_t& id, Words& words, int output) {
 
 std::string Ended::complaint() const {
   const std::vector<std::string_view> lines = split(trimmed(output), '\n');
-  auto first = std::ranges::find_if(lines, [](std::string_view line) {
-    return line.starts_with("semcortex ") && line.find(": ") != std::string_view::npos;
-  });
+  auto first = std::ranges::find_if(
+      lines, [](std::string_view line) { return line.starts_with("semcortex ") && line.contains(": "); });
   if (first == lines.end()) {
     first -= std::min<Index>(std::ssize(lines), 6);
     return fmt::format("exit code {}: {}", exit, fmt::join(first, lines.end(), "\n  "));
@@ -83,7 +82,7 @@ std::string output_of(const Words& words) {
 }
 
 void relay_stop_signals() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = relay_stop;
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGUSR1, SIGTERM}) sigaction(signal, &action, nullptr);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <fstream>
+#include <utility>
 
 #include "pipeline/checks.hpp"
 #include "pipeline/config.hpp"
@@ -15,7 +16,7 @@ namespace {
 
 constexpr std::array state_names{"waiting", "ready", "running", "finished", "stopped", "failed", "cancelled"};
 
-const char* name_of(State state) { return state_names.at(static_cast<std::size_t>(state)); }
+const char* name_of(State state) { return state_names.at(std::to_underlying(state)); }
 
 /// Whether all the steps that it reads have finished. Cancels it if one of them never will.
 bool can_start(Plan& plan, Step& step) {
@@ -41,16 +42,14 @@ void make_ready(const Plan& plan, Step& step) {
 /// srun exits with 0 after some launches that failed, and the folder may hold an earlier result.
 bool has_run(const Task& task, const Ended& ended) {
   const auto holds = [&](const char* file) { return std::filesystem::exists(io::Path(task.out) / file); };
-  return (holds("result.h5") || holds("report.html")) &&
-         ended.output.find(" launch failed: ") == std::string::npos;
+  return (holds("result.h5") || holds("report.html")) && !ended.output.contains(" launch failed: ");
 }
 
 /// When Slurm kills only the ranks, the job around them ends as FAILED, and just these words tell why.
 bool ran_out_of_memory(const Ended& ended) {
   const std::array signs{": Out Of Memory", "oom-kill event", "oom_kill event", "exceeded memory limit"};
-  return ended.exit != 0 && std::ranges::any_of(signs, [&](const char* sign) {
-           return ended.output.find(sign) != std::string::npos;
-         });
+  return ended.exit != 0 &&
+         std::ranges::any_of(signs, [&](const char* sign) { return ended.output.contains(sign); });
 }
 
 }  // namespace

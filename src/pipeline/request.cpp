@@ -54,7 +54,7 @@ void parse_words(cli::Options& options, const Words& words) { cli::parse(options
 /// The lines of one section, and those at the top, as options.
 void parse_section(Config& config, const std::string& section, cli::Options& options) {
   const KeyValues settings = config.read(section, [&](const std::string& key) {
-    return std::ranges::count(options.all(), key, &cli::Option::name) > 0;
+    return std::ranges::contains(options.all(), key, &cli::Option::name);
   });
   in_context(config.path().string(), [&] { parse_words(options, words_of(settings)); });
 }

@@ -31,7 +31,7 @@ Index minutes_for(const Site& site, Index seconds) {
 /// Slurm expands each % in the whole path, unless the path has a backslash, which it then takes for an
 /// escape.
 std::string log_pattern(const Plan& plan) {
-  if (plan.out.find('\\') != std::string::npos) return with_field(plan.out, "\\", "\\\\") + "/logs/slurm.log";
+  if (plan.out.contains('\\')) return with_field(plan.out, "\\", "\\\\") + "/logs/slurm.log";
   return with_field(plan.out, "%", "%%") + "/logs/slurm-%j.log";
 }
 
@@ -53,9 +53,9 @@ Words job_options(const Plan& plan, const std::string& name, Index ranks, Index 
 /// Returns the job's id.
 std::string sbatch(const Plan& plan, Words words, std::string_view command, const Step& step) {
   words.insert(words.begin(), {"sbatch", "--parsable"});
-  words.insert(words.end(), plan.site.sbatch_options.begin(), plan.site.sbatch_options.end());
+  words.append_range(plan.site.sbatch_options);
   words.push_back(job::shipped_file("").parent_path().parent_path() / "slurm/step.sbatch");
-  words.insert(words.end(), plan.site.modules.begin(), plan.site.modules.end());
+  words.append_range(plan.site.modules);
   words.insert(words.end(), {"--", std::filesystem::canonical("/proc/self/exe"), std::string(command),
                              plan.out, step.name});
   const std::string output = output_of(words);
@@ -111,7 +111,7 @@ std::string slurm_state(const std::string& job) {
 }
 
 bool is_one_of(std::string_view state, std::initializer_list<std::string_view> states) {
-  return std::ranges::count(states, state) > 0;
+  return std::ranges::contains(states, state);
 }
 
 /// Tasks that the cluster took away are made ready again, with twice the memory if they ran out of it.
@@ -168,7 +168,7 @@ Words queued_jobs(const Plan& plan) {
     if (step.state == State::running && !step.job.empty()) own.insert(own.end(), {step.job, step.follower});
   if (own.empty()) return own;
   const Words queued = ids_in_queue();
-  std::erase_if(own, [&](const std::string& id) { return std::ranges::count(queued, id) == 0; });
+  std::erase_if(own, [&](const std::string& id) { return !std::ranges::contains(queued, id); });
   return own;
 }
 

@@ -24,8 +24,7 @@ std::string resources_of(const Request& request, const Step& step) {
     return fmt::format("checked and sized after {}", fmt::join(step.after, ", "));
   if (request.local) return fmt::format("ranks: {}", local_ranks(request.plan.site, step.needs));
   Words options = sbatch_options(request.plan, step);
-  options.insert(options.end(), request.plan.site.sbatch_options.begin(),
-                 request.plan.site.sbatch_options.end());
+  options.append_range(request.plan.site.sbatch_options);
   return "sbatch " + typed(options);
 }
 
@@ -133,7 +132,7 @@ int dispatch(const Words& words) {
 std::optional<int> run_if_asked(const Words& words) {
   if (words.empty() || (words[0] != "submit" && words[0] != task_command && words[0] != follow_command))
     return std::nullopt;
-  if (std::ranges::count(words, "--help") + std::ranges::count(words, "-h") > 0) return std::nullopt;
+  if (std::ranges::contains(words, "--help") || std::ranges::contains(words, "-h")) return std::nullopt;
   setenv("OPENBLAS_NUM_THREADS", "1", 0);  // Some builds start a thread for each core of a login node.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   try {

@@ -12,9 +12,8 @@ constexpr std::size_t most_combinations = 1000;  // Slurm's usual limit on an ar
 
 bool names_files(const cli::Option* option) {
   return option != nullptr &&
-         std::ranges::any_of(Words{"FILE", "MATRIX", "DIR"}, [&](const std::string& kind) {
-           return option->placeholder.find(kind) != std::string::npos;
-         });
+         std::ranges::any_of(Words{"FILE", "MATRIX", "DIR"},
+                             [&](const std::string& kind) { return option->placeholder.contains(kind); });
 }
 
 Words values_for(const std::string& key, const KeyValues& lines, bool are_files) {
@@ -22,7 +21,7 @@ Words values_for(const std::string& key, const KeyValues& lines, bool are_files)
   for (const auto& [line_key, text] : lines) {
     if (line_key != key) continue;
     for (const std::string& value : are_files ? Words{text} : listed_in({text})) {
-      if (std::ranges::count(values, value) > 0) throw InputError("{} has the value {} twice", key, value);
+      if (std::ranges::contains(values, value)) throw InputError("{} has the value {} twice", key, value);
       values.push_back(value);
     }
   }
@@ -91,7 +90,7 @@ void write_sweep_table(const Plan& plan, const Step& sweep) {
   Words columns;
   for (const Task& task : sweep.tasks)
     for (const auto& cell : rows.emplace_back(sweep_row(plan, task)).items())
-      if (std::ranges::count(columns, cell.key()) == 0) columns.push_back(cell.key());
+      if (!std::ranges::contains(columns, cell.key())) columns.push_back(cell.key());
   io::TableWriter table(columns);
   for (const job::Json& row : rows)
     for (const std::string& column : columns) table.cell(row.value(column, "n/a"));

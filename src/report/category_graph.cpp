@@ -151,7 +151,7 @@ drawing::Svg CategoryGraph::drawn_at(std::span<const drawing::Point> places, con
 
 drawing::Svg CategoryGraph::shape_key() const {
   drawing::Svg key;
-  if (std::ranges::count(forest_.groups, 0) == 0 || std::ranges::count(forest_.groups, 1) == 0) return key;
+  if (!std::ranges::contains(forest_.groups, 0) || !std::ranges::contains(forest_.groups, 1)) return key;
   for (const bool verb : {false, true}) {
     draw_marker(key, {verb ? 55.0 : 0.0, 0}, 4.5, verb, {.fill = drawing::grey});
     key.text({verb ? 63.0 : 8.0, 0}, verb ? "verb" : "noun");

@@ -25,7 +25,7 @@ std::vector<std::string> names_in(const Source& source, const std::string& optio
   std::vector<std::string> names;
   for (const std::string& word : source.words(option)) {
     const std::string name = word.substr(0, word.find('='));
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
+    if (!std::ranges::contains(names, name)) names.push_back(name);
   }
   return names;
 }

@@ -126,7 +126,7 @@ class Explorer {
   void add_maps(const ExploredSubject& subject) {
     for (const Figure& map : subject.maps) {
       maps_ += view_markup(page_, map, std::ssize(names_), maps_.empty());
-      if (std::ranges::count(views_, map.choice) == 0) views_.push_back(map.choice);
+      if (!std::ranges::contains(views_, map.choice)) views_.push_back(map.choice);
     }
     names_.push_back(subject.name);
   }
@@ -148,7 +148,7 @@ class Explorer {
     if (maps_.empty() && held_ == 0) return;
     data_["regions"] = rounded_rows(regions.values);
     std::vector<std::string> region_names{"none"};
-    region_names.insert(region_names.end(), regions.names.begin(), regions.names.end());
+    region_names.append_range(regions.names);
     std::string html = R"(<div class="controls">)" + menu_markup("Subject", "subject", names_) +
                        menu_markup("Map", "view", views_) + "</div>" + maps_;
     if (held_ > 0)

@@ -91,13 +91,12 @@ Json json_of(const drawing::ColourScale& scale) {
 
 void Page::raise(std::string_view words) {
   for (const std::string& sentence : findings_)
-    if (sentence.find(words) != std::string::npos) attention_.push_back(sentence);
+    if (sentence.contains(words)) attention_.push_back(sentence);
   retract(words);
 }
 
 void Page::retract(std::string_view words) {
-  std::erase_if(findings_,
-                [&](const std::string& sentence) { return sentence.find(words) != std::string::npos; });
+  std::erase_if(findings_, [&](const std::string& sentence) { return sentence.contains(words); });
 }
 
 void Page::method(std::string_view sentences) {

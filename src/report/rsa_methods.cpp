@@ -38,7 +38,7 @@ void add_rsa_permutation_methods(const Source& source, Page& page) {
       source.flag("shuffle-within-classes") ? " within classes" : ""));
   if (source.size("classes") == 0) return;
   const double class_orders = std::tgamma(static_cast<double>(source.size("classes") + 1));
-  if (source.summary.at("warnings").dump().find("class-level shuffles exchange only") != std::string::npos) {
+  if (source.summary.at("warnings").dump().contains("class-level shuffles exchange only")) {
     page.method("At the class level, only classes of like size were exchanged.");
   } else if (class_orders <= source.number("shuffles")) {
     page.method(

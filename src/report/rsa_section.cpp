@@ -134,7 +134,7 @@ class RsaSection {
       const bool first = table.number(row, effect) > 0;
       auto& regions = wins[table.text(row, first ? "model_a" : "model_b")]
                           [table.text(row, first ? "model_b" : "model_a")];
-      if (std::ranges::count(regions, table.text(row, "region")) == 0)
+      if (!std::ranges::contains(regions, table.text(row, "region")))
         regions.push_back(table.text(row, "region"));
     }
     std::vector<std::string> clauses;
@@ -178,7 +178,7 @@ class RsaSection {
     };
     for (Index row = 0; hypotheses && row < hypotheses->rows(); ++row) {
       const std::string prediction = hypotheses->text(row, "prediction");
-      if (hypotheses->text(row, "evidence") == "group" && prediction.find(" beyond ") == std::string::npos)
+      if (hypotheses->text(row, "evidence") == "group" && !prediction.contains(" beyond "))
         add(*hypotheses, row, prediction + ": " + hypotheses->text(row, "outcome"));
     }
     if (hypotheses || model_count() > 3) return;

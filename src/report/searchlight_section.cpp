@@ -97,8 +97,8 @@ class SearchlightSection {
         "The {} is significant in {} of {} {} ({} ≤ {})",
         kind == "difference" ? "difference " + map.name
         : kind == "partial"  ? "fit of the model " + map.name.substr(0, map.name.rfind('_')) +
-                                  ", with the others held constant,"
-                            : "fit of the model " + map.name,
+                                   ", with the others held constant,"
+                             : "fit of the model " + map.name,
         count == 0 ? "none" : grouped(count),
         grouped(std::ranges::count_if(map.values, [](float value) { return !std::isnan(value); })), spheres(),
         map.tests[0].name, level_of(map.tests[0]));

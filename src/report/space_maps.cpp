@@ -51,7 +51,7 @@ NamedResponses regions(const SpaceResult& space, Page& page) {
   NamedResponses all{space.source.hdf5.read_strings("responses/regions"),
                      space.source.hdf5.read_matrix<float>("responses/values")};
   for (Index row = 0; row < all.values.rows() && space.graph.linked(); ++row)
-    if (all.names[row].find(":voxel_") != std::string::npos && all.values.row(row).allFinite())
+    if (all.names[row].contains(":voxel_") && all.values.row(row).allFinite())
       page.save({"selectivity-" + all.names[row],
                  space.graph.signed_figure(all.values.row(row), all.names[row], "Predicted response")});
   return all;

@@ -43,7 +43,7 @@ void MapNull::append(const MapNull& later) {
   at_least.resize(later.at_least.size());
   std::ranges::transform(at_least, later.at_least, at_least.begin(), std::plus());
   for (const auto part : {&MapNull::max, &MapNull::cluster_size, &MapNull::cluster_mass, &MapNull::tfce})
-    (this->*part).insert((this->*part).end(), (later.*part).begin(), (later.*part).end());
+    (this->*part).append_range(later.*part);
 }
 
 MapExtents::MapExtents(const brain::Adjacency& adjacency, const MapMethod& method)
@@ -62,7 +62,7 @@ void MapExtents::correct(SearchlightMaps& maps, const MapNull& null) {
   const VectorF statistic = (maps.t.size() > 0 ? maps.t : maps.z).cast<float>();
   if (clusters_) {
     const brain::Clusters found = clusters_->clusters(values_of(statistic));
-    const auto p_by = [&](float brain::Cluster::*extent, std::span<const double> of_shuffles) {
+    const auto p_by = [&](float brain::Cluster::* extent, std::span<const double> of_shuffles) {
       Vector observed(statistic.size());
       std::ranges::transform(found.labels, observed.begin(), [&](std::int32_t label) {
         return label == brain::no_cluster ? 0 : found.clusters[label].*extent;

@@ -47,7 +47,7 @@ void ClusterTable::add(const std::string& map, Correction correction, const rsa:
 
 void ClusterTable::write(job::Result& result) const {
   std::vector<std::string> header(text_columns.begin(), text_columns.end());
-  header.insert(header.end(), number_columns.begin(), number_columns.end());
+  header.append_range(number_columns);
   std::ranges::replace(header, std::string("extent"), std::string(space_->extent_name()));
   io::TableWriter table(header);
   for (std::size_t row = 0; row < texts_[0].size(); ++row) {

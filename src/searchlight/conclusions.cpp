@@ -1,5 +1,7 @@
 #include "semcortex/searchlight/conclusions.hpp"
 
+#include <utility>
+
 #include "searchlight/cluster_table.hpp"
 #include "searchlight/stored_maps.hpp"
 #include "semcortex/rsa/map_findings.hpp"
@@ -21,8 +23,7 @@ constexpr std::array named_maps{std::pair{"rho", &Maps::rho},
                                 std::pair{"p_tfce", &Maps::p_tfce}};
 
 const Vector& corrected_p(const Maps& maps, Correction correction) {
-  return *std::array{&maps.q, &maps.p_fwe, &maps.p_cluster,
-                     &maps.p_tfce}[static_cast<std::size_t>(correction)];
+  return *std::array{&maps.q, &maps.p_fwe, &maps.p_cluster, &maps.p_tfce}[std::to_underlying(correction)];
 }
 
 class Conclusions {

@@ -135,7 +135,7 @@ void Search::observe_block(Block spheres, parallel::BlockRows& out) {
   MapOf<double> statistic = out.matrix<double>("statistic");
   for (Index map = 0; map < map_count(); ++map) {
     for (Index row = 0; row < spheres.count; ++row) {
-      const rsa::Score& score =
+      const rsa::Score score =
           rsa::SphereTests::score(rows[plan_->maps[map].group], row, plan_->maps[map].place);
       rho(row, map) = score.rho;
       statistic(row, map) = score.statistic;

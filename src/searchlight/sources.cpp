@@ -43,12 +43,12 @@ MatrixOf<T> triples_in(std::string_view bytes) {
 
 /// The words of --hemispheres may also be joined by commas.
 std::vector<std::string> hemispheres_of(const Settings& settings) {
-  if (!settings.surface || settings.surface->string().find(hemisphere_mark) == std::string::npos) return {""};
+  if (!settings.surface || !settings.surface->string().contains(hemisphere_mark)) return {""};
   std::vector<std::string> names;
   for (const std::string& word : settings.hemispheres) {
     for (const std::string_view part : split(word, ',')) {
       const std::string name(trimmed(part));
-      if (name.empty() || name.find('/') != std::string::npos || std::ranges::count(names, name) > 0)
+      if (name.empty() || name.contains('/') || std::ranges::contains(names, name))
         throw InputError("--hemispheres: \"{}\" is empty, repeated or holds a slash", name);
       names.push_back(name);
     }
@@ -213,7 +213,7 @@ void Sources::read_atlas(job::Job& job, const Part& part) {
 }
 
 void Sources::read_expected(job::Job& job, const cli::Named<io::Path>& region) {
-  if (std::ranges::count(design_.maps(), region.name, &rsa::MapQuestion::name) == 0)
+  if (!std::ranges::contains(design_.maps(), region.name, &rsa::MapQuestion::name))
     throw InputError("--expected: there is no model named {}", region.name);
   std::vector<std::uint8_t> inside;
   for (const Part& part : parts_) {

@@ -59,7 +59,7 @@ MatrixOf<Index> Categories::links() const {
   for (Index child = 0; child < std::ssize(ancestors_); ++child)
     for (const Index ancestor : ancestors_[child]) {
       const auto lies_between = [&](Index other) {
-        return std::ranges::count(ancestors_[other], ancestor) > 0;
+        return std::ranges::contains(ancestors_[other], ancestor);
       };
       if (std::ranges::none_of(ancestors_[child], lies_between)) ends.insert(ends.end(), {child, ancestor});
     }

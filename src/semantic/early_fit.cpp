@@ -119,7 +119,7 @@ Vector EarlyFit::reserved_r() const {
   std::vector<Index> others;
   for (const auto& [penalty, voxels] : groups) {
     if (std::ssize(voxels) * saving <= outputs * projection_.size()) {
-      others.insert(others.end(), voxels.begin(), voxels.end());
+      others.append_range(voxels);
       continue;
     }
     // So many voxels share this penalty that one matrix from the early samples to the outputs pays.

@@ -153,7 +153,7 @@ std::vector<ComponentTest> test_components(Source source, ConstMatrixRefF resamp
   return tests;
 }
 
-Index leading_passing(std::span<const std::vector<ComponentTest>> subjects, bool ComponentTest::*verdict) {
+Index leading_passing(std::span<const std::vector<ComponentTest>> subjects, bool ComponentTest::* verdict) {
   Index count = 0;
   const auto passes = [&](const std::vector<ComponentTest>& tests) { return tests[count].*verdict; };
   while (count < std::ssize(subjects.front()) &&

@@ -38,7 +38,7 @@ class ConditionTable {
   }
 
   Subject& subject_of(Index row, const std::string& name) {
-    if (name.find('/') != std::string::npos)
+    if (name.contains('/'))
       throw InputError("{}: the subject {} cannot be part of a file name, as it has a slash",
                        table_.place(row), name);
     Subject& subject = subjects_[name];

@@ -49,7 +49,7 @@ Matrix read_features(const io::MatrixSource& source, encoding::FeatureSpace& spa
 
 void check_test_spaces(const InputSettings& settings) {
   for (const auto& test : settings.test_features) {
-    if (std::ranges::count(settings.features, test.name, &cli::Named<io::MatrixSource>::name) == 0)
+    if (!std::ranges::contains(settings.features, test.name, &cli::Named<io::MatrixSource>::name))
       throw InputError("--test-features names {}, which --features does not", test.name);
     if (std::ranges::count(settings.test_features, test.name, &cli::Named<io::MatrixSource>::name) > 1)
       throw InputError("--test-features names {} twice", test.name);
@@ -60,7 +60,7 @@ const io::MatrixSource* test_features_of(const InputSettings& settings, const st
                                          bool tested) {
   const auto given = std::ranges::find(settings.test_features, space, &cli::Named<io::MatrixSource>::name);
   if (given != settings.test_features.end()) return &given->value;
-  if (tested && std::ranges::count(settings.nuisance, space) == 0)
+  if (tested && !std::ranges::contains(settings.nuisance, space))
     throw InputError("the test responses need --test-features {}=MATRIX", space);
   return nullptr;
 }

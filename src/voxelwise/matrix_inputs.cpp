@@ -29,7 +29,7 @@ void check_same_samples(const io::MatrixSource& responses, const Shape& shape, c
   if (features.rows() == samples) return;
   std::string remedy = "Both need one row for each sample.";
   if (features.cols() == samples) remedy = "The features seem to be features x time: transpose them.";
-  if (std::ranges::count(shape, features.rows()) > 0)
+  if (std::ranges::contains(shape, features.rows()))
     remedy = shape.size() == 2 ? "The responses seem to be voxels x time: transpose them to time x voxels."
                                : "Save the responses as repeats x time x voxels.";
   throw InputError("{} is {}, but {} is {} x {}\n  {}", responses.describe(), describe_shape(shape),

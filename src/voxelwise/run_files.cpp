@@ -39,8 +39,8 @@ std::vector<std::string> matching_columns(const io::Table& table, std::span<cons
         return fnmatch(io::column_key(trimmed(pattern)).c_str(), io::column_key(column).c_str(), 0) == 0;
       });
       // How many outlier and cosine columns there are depends on the run, and may be none.
-      const bool optional = pattern.ends_with('*') && (pattern.find("outlier") != std::string_view::npos ||
-                                                       pattern.starts_with("cosine"));
+      const bool optional =
+          pattern.ends_with('*') && (pattern.contains("outlier") || pattern.starts_with("cosine"));
       if (const std::size_t found = chosen.size() - before;
           pattern.ends_with("[xyz]") && (found == 1 || found == 2))
         throw InputError("{} has only {} of the three columns {}", table.path().string(),

@@ -91,7 +91,7 @@ class TableReader {
     if (key != "features" && key != "events" && !named) return;
     encoding::FeatureSpace& space = experiment_.spaces.emplace_back();
     space.name = named ? column.substr(column.find('_') + 1) : key;
-    space.nuisance = std::ranges::count(settings_.nuisance, space.name) > 0;
+    space.nuisance = std::ranges::contains(settings_.nuisance, space.name);
     if (key == "events") return add_events(space);
     for (TableRun& run : runs_) add_features(column, run, space);
   }
@@ -110,7 +110,7 @@ class TableReader {
   void add_stacked_space(const std::string& name, const io::MatrixSource& source) {
     encoding::FeatureSpace& space = experiment_.spaces.emplace_back();
     space.name = name;
-    space.nuisance = std::ranges::count(settings_.nuisance, name) > 0;
+    space.nuisance = std::ranges::contains(settings_.nuisance, name);
     space.train = read_features(source, space);
     deal_rows(space.train, source, false);
     const bool tested = std::ranges::any_of(runs_, &TableRun::test);

@@ -68,14 +68,14 @@ struct RegionFindings {
   [[nodiscard]] const rsa::Association& fit() const { return cells[0].associations[0]; }
   [[nodiscard]] const rsa::Contrast& contrast() const { return cells[0].contrasts[0]; }
 
-  [[nodiscard]] double least(double rsa::Association::*q) const {
+  [[nodiscard]] double least(double rsa::Association::* q) const {
     double smallest = 1;
     for (const rsa::CellResult& cell : cells)
       smallest = std::min({cell.associations[0].*q, cell.associations[1].*q, smallest});
     return smallest;
   }
 
-  [[nodiscard]] double least(double rsa::Contrast::*q) const {
+  [[nodiscard]] double least(double rsa::Contrast::* q) const {
     double smallest = 1;
     for (const rsa::CellResult& cell : cells) smallest = std::min(cell.contrasts[0].*q, smallest);
     return smallest;

@@ -125,7 +125,7 @@ rsa::SearchlightMaps searched_map(const SearchStudy& study, Index map,
     null.tfce.push_back(tfce);
   };
   tests.shuffle(rows, {0, 0, outline.shuffles}, sinks);
-  const auto scores = [&](double rsa::Score::*part) -> Vector {
+  const auto scores = [&](double rsa::Score::* part) -> Vector {
     return Vector::NullaryExpr(rows.rows(),
                                [&](Index row) { return rsa::SphereTests::score(rows, row, map).*part; });
   };

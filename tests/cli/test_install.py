@@ -56,7 +56,7 @@ def test_the_debian_package_runs_the_demo_which_recovers_what_was_planted(tmp_pa
     call("cpack", "-B", tmp_path, cwd=support.BUILD)
     [package] = tmp_path.glob("semcortex_*.deb")
     needs = call("dpkg-deb", "--field", package, "Depends")
-    assert all(name in needs for name in ("openmpi-bin", "wordnet-base", "libhdf5-openmpi", "libdnnl"))
+    assert all(name in needs for name in ("openmpi-bin", "wordnet-base", "libopenmpi", "libdnnl"))
     call("dpkg-deb", "--extract", package, tmp_path)
     assert_stands_alone(tmp_path / "usr")
 

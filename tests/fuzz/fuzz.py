@@ -1,6 +1,6 @@
 """Fuzzes our own parsers with libFuzzer, under the address and undefined-behaviour sanitizers.
 
-Needs clang and its runtime (Debian: clang, libclang-rt-dev). Inputs that fail are left in build/fuzz/PARSER.
+Needs Debian's clang-22 and libclang-rt-22-dev. Inputs that fail are left in build/fuzz/PARSER.
 """
 
 import argparse
@@ -42,12 +42,12 @@ def build():
     )
     packages = ["eigen3", "fmt", "libhwy", "libisal", "libutf8proc", "libxxhash", "pugixml"]
     libraries = subprocess.check_output(["pkg-config", "--cflags", "--libs", *packages], text=True).split()
-    flags = """-std=c++20 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+    flags = """-std=c++23 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
         -D_GLIBCXX_ASSERTIONS -march=native -DHWY_COMPILE_ONLY_STATIC -I. -Iinclude -Isrc
         src/io/text_kernel.cpp -lboost_program_options -no-pie
         -Wl,--unresolved-symbols=ignore-in-object-files""".split()
     subprocess.run(
-        ["clang++", OUT / "all.cpp", *flags, *libraries, "-o", OUT / "parsers"], cwd=ROOT, check=True
+        ["clang++-22", OUT / "all.cpp", *flags, *libraries, "-o", OUT / "parsers"], cwd=ROOT, check=True
     )
 
 

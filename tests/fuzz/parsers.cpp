@@ -104,20 +104,14 @@ const std::map<std::string, void (*)()> parsers{
     {"matrix", [] { io::read_text_matrix(input, words); }},
     {"list", [] { io::read_lines(input); }},
     {"ratings", [] { io::read_ratings(input); }},
-    {"config",
-     [] {
-       options({"--config", input});
-     }},
+    {"config", [] { options({"--config", input}); }},
     {"command-line", command_line},
     {"npy", npy},
     {"nifti", nifti},
     {"gifti-values", [] { io::read_gifti_values(input); }},
     {"gifti-surface", [] { io::read_gifti_surface(input); }},
     {"freesurfer", [] { io::read_surface(input); }},
-    {"boxes",
-     [] {
-       io::read_voc_boxes(input, {40, 30});
-     }},
+    {"boxes", [] { io::read_voc_boxes(input, {40, 30}); }},
     {"corpus", corpus},
     {"word-vectors",
      [] {
@@ -126,10 +120,7 @@ const std::map<std::string, void (*)()> parsers{
     {"wordnet-data", [] { io::read_wordnet("."); }},
     {"wordnet-index", [] { io::read_wordnet("."); }},
     {"fsl-contrasts", [] { io::list_feat_contrasts(".", "cope"); }},
-    {"hypotheses",
-     [] {
-       inputs::read_hypotheses(input, {"ventral"}, {"image", "text"}, false);
-     }},
+    {"hypotheses", [] { inputs::read_hypotheses(input, {"ventral"}, {"image", "text"}, false); }},
     {"pairs", [] { inputs::RegionModelPair::parse(io::read_file(input)); }},
     {"path-pattern", path_pattern},
     // fuzz.py compiles all the sources as one unit, which puts this class of spm.cpp in reach.

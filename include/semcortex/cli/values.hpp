@@ -50,8 +50,8 @@ struct PlainValue {
 
 template <class T>
 concept Plain = std::is_same_v<T, bool> || std::is_same_v<T, Index> || std::is_same_v<T, double> ||
-    std::is_same_v<T, std::string> || std::is_same_v<T, ByteCount> || std::is_same_v<T, io::Path> ||
-    std::is_same_v<T, io::MatrixSource>;
+                std::is_same_v<T, std::string> || std::is_same_v<T, ByteCount> ||
+                std::is_same_v<T, io::Path> || std::is_same_v<T, io::MatrixSource>;
 
 template <Plain T>
 struct Value<T> : PlainValue<T> {};
@@ -66,7 +66,7 @@ std::string name_of(Enum value) {
 }
 
 template <class Enum>
-requires std::is_enum_v<Enum>
+  requires std::is_enum_v<Enum>
 struct Value<Enum> {
   static std::string placeholder() { return list_choices(Choices<Enum>::names); }
   static Enum parse(std::string_view word, const io::Path& /*folder*/) {

@@ -19,7 +19,7 @@ struct ElementType {
 template <class T>
 
 inline constexpr ElementType element_type_of{std::is_floating_point_v<T> ? ElementType::Kind::floating
-                                             : std::is_signed_v<T>       ? ElementType::Kind::integer
+                                             : std::is_signed_v<T> ? ElementType::Kind::integer
                                                                    : ElementType::Kind::unsigned_integer,
                                              sizeof(T)};
 

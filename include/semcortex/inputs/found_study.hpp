@@ -49,7 +49,7 @@ struct FoundStudy {
   std::vector<std::string> warnings;
 
   /// Each once, in natural order.
-  [[nodiscard]] std::vector<std::string> distinct(std::string StudyRow::*column) const;
+  [[nodiscard]] std::vector<std::string> distinct(std::string StudyRow::* column) const;
 };
 
 FoundStudy find_study(const StudySources& sources);

@@ -30,7 +30,7 @@ struct Criteria {
   double alpha = 0.05;
 
   [[nodiscard]] bool uses(Correction correction) const {
-    return std::ranges::count(corrections, correction) > 0;
+    return std::ranges::contains(corrections, correction);
   }
   [[nodiscard]] bool needs_whole_maps() const { return uses(Correction::cluster) || uses(Correction::tfce); }
 

@@ -66,6 +66,6 @@ std::vector<ComponentTest> test_components(Source source, ConstMatrixRefF resamp
                                            bool paper_verdict);
 
 /// How many components, from the first, have that verdict in more than half of the subjects.
-Index leading_passing(std::span<const std::vector<ComponentTest>> subjects, bool ComponentTest::*verdict);
+Index leading_passing(std::span<const std::vector<ComponentTest>> subjects, bool ComponentTest::* verdict);
 
 }  // namespace semcortex::semantic

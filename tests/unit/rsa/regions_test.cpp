@@ -102,7 +102,7 @@ TEST(Hypotheses, EachOutcomeWithAndWithoutFdr) {
   const std::vector<CellResult> cells{cell_with(0.01, 0.5, 0.2, 0.001), cell_with(0.5, 0.01, -0.2, 0.001),
                                       cell_with(0.5, 0.5, 0.2, 0.001), cell_with(0.01, 0.01, 0.1, 0.045),
                                       cell_with(0.01, 0.01, 0.0, 0.9)};
-  const auto outcomes = [&](Hypothesis claim, Outcome Verdict::*which) {
+  const auto outcomes = [&](Hypothesis claim, Outcome Verdict::* which) {
     std::vector<Outcome> found;
     for (const Verdict& verdict : judge(std::array{claim}, cells, list_questions(2, false, false), 5, 0.05))
       found.push_back(verdict.*which);
