@@ -21,6 +21,10 @@ template <class V>
 HWY_INLINE V fused(V a, V b, V c) {
 #if HWY_TARGET == HWY_SCALAR
   return V(std::fma(a.raw, b.raw, c.raw));
+#elif HWY_TARGET == HWY_EMU128
+  for (std::size_t lane = 0; lane < std::size(c.raw); ++lane)
+    c.raw[lane] = std::fma(a.raw[lane], b.raw[lane], c.raw[lane]);
+  return c;
 #else
   return hn::MulAdd(a, b, c);
 #endif

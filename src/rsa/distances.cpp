@@ -36,10 +36,8 @@ Matrix shrunk_correlation(const Matrix& residuals, double freedom) {
   const auto samples = static_cast<double>(residuals.cols());
   const Matrix products = numeric::gram_of_rows(residuals);
   const auto squares = residuals.array().square();
-  const double fourth_moments =
-      (squares.colwise().sum().square().sum() - squares.square().sum()) / (samples - 1);
-  const double signal =
-      (products.squaredNorm() - products.diagonal().squaredNorm()) / std::pow(samples - 1, 2);
+  const double fourth_moments = (squares.colwise().sum().square().sum() - squares.square().sum()) / freedom;
+  const double signal = (products.squaredNorm() - products.diagonal().squaredNorm()) / (freedom * freedom);
   constexpr double least_intensity = 1e-6;  // Keeps the matrix invertible with fewer samples than voxels.
   const double intensity =
       signal > 0 ? std::clamp(samples / (freedom * freedom) * (fourth_moments - signal) / signal,
