@@ -11,6 +11,7 @@ from bench_searchlight_sizes import write_study
 
 import support
 
+LONG_NULL = 33 * 1024  # The fewest whole tiles that are run as a million shuffles are.
 METHOD = """
 Random numbers in uncompressed NIfTI files: 92 conditions and 20 subjects on a 2 mm grid, with one model.
 Spheres are of 4 mm (33 voxels), with 256 label shuffles and TFCE, which stores every sphere's ranks;
@@ -46,7 +47,8 @@ def watched(words, ranks):
 def main(grid=(50, 80, 50)):
     record = harness.Record("searchlight_large", METHOD)
     with harness.scratch() as folder:
-        words = [*write_study(folder / "study", grid, 92, 20), "--radius-mm", 4, "--correction", "tfce"]
+        plain = [*write_study(folder / "study", grid, 92, 20), "--radius-mm", 4]
+        words = [*plain, "--correction", "tfce"]
         size = f"{np.prod(grid):,} spheres x 92 conditions x 20 subjects"
         alone = afresh(*words, "--shuffles", 256)
         record.figure(f"{size}, 1 rank", f"{alone.seconds:.0f} s")
@@ -58,7 +60,9 @@ def main(grid=(50, 80, 50)):
         record.figure(
             "the shared files, of which the system may drop pages that are not in use", f"{files:.2f} GB"
         )
-        project("searchlight, whole brain", f"{size}, 1 model, TFCE", words, alone, 256, folder)
+        project("searchlight, whole brain, TFCE", f"{size}, 1 model", words, alone, 256, folder)
+        alone = afresh(*plain, "--shuffles", LONG_NULL)
+        project("searchlight, whole brain", f"{size}, 1 model", plain, alone, LONG_NULL, folder)
     record.save()
 
 

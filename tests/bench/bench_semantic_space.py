@@ -94,10 +94,10 @@ def write_study(folder):
     nib.GiftiImage(darrays=darrays).to_filename(folder / "sheet.surf.gii")
 
 
-def compare(record, folder, name, words, part, whole):
+def compare(record, folder, name, words, part, whole, repeats=1):
     """Returns the peer's answers."""
     one, two = (
-        harness.ours(*words, "--out", folder / out, ranks=ranks)
+        harness.ours(*words, "--out", folder / out, ranks=ranks, repeats=repeats)
         for ranks, out in ((1, name), (2, name + "2"))
     )
     count = whole if harness.is_full() else part
@@ -125,7 +125,13 @@ def main():
             np.testing.assert_allclose(file["subjects/s0/share"], answers["shares"][0], atol=5e-4)
         words = ["smoothness", "--encoding", folder / "sheet", "--space", folder / "space"]
         answers = compare(
-            record, folder, "smoothness", [*words, "--surface", folder / "sheet.surf.gii"], 150, 1000
+            record,
+            folder,
+            "smoothness",
+            [*words, "--surface", folder / "sheet.surf.gii"],
+            150,
+            1000,
+            repeats=3,
         )
         with h5py.File(folder / "smoothness" / "result.h5") as file:
             observed = [file[f"{measure}/observed"][()] for measure in ("correlation", "cosine")]
