@@ -184,7 +184,10 @@ class SpaceStages {
   }
 
   void score() {
-    Tasks tasks;
+    Tasks tasks;  // The longest go first.
+    for (const Member& member : group_.members)
+      found_.members[member.pooled.index].p_shift =
+          tasks.add(2, group_.components, [this, &member] { return shift_tests(member); });
     const Index head = std::min(std::max(semantic::ResampledComponents::head_size, 2 * group_.dimensions),
                                 group_.features());
     head_ = tasks.add(group_.pooled_voxels(), head, [this, head] {
@@ -195,9 +198,6 @@ class SpaceStages {
       found_.members[member.pooled.index].squares =
           tasks.add(member.pooled.count, semantic::source_count * group_.components + 1,
                     [this, &member] { return squared_scores(member); });
-    for (const Member& member : group_.members)
-      found_.members[member.pooled.index].p_shift =
-          tasks.add(2, group_.components, [this, &member] { return shift_tests(member); });
     tasks.run(job_, "scores");
   }
 

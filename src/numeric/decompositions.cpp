@@ -101,4 +101,14 @@ Matrix inverse_of_positive_definite(Matrix symmetric) {
   return inverse;
 }
 
+Matrix divided_by_positive_definite(Matrix rows, Matrix symmetric) {
+  const Matrix factor = cholesky_factor(std::move(symmetric));
+  const lapack_int side = side_of(factor);
+  ensure(rows.cols() == side, "rows as long as the matrix is wide");
+  check_lapack(LAPACKE_dpotrs(LAPACK_COL_MAJOR, 'U', side, static_cast<lapack_int>(rows.rows()),
+                              factor.data(), side, rows.data(), side),
+               "solving equations");
+  return rows;
+}
+
 }  // namespace semcortex::numeric

@@ -20,10 +20,10 @@ MatrixF directions_for(const MatrixF& own_components, const Candidates& candidat
   return directions;
 }
 
-Matrix inverse_with_penalty(Matrix gram, double penalty) {
+Matrix divided_with_penalty(Matrix rows, Matrix gram, double penalty) {
   // A penalty below the rounding error would leave the null directions without one.
   gram.diagonal().array() += std::max(penalty, 1e-13 * gram.trace());
-  return numeric::inverse_of_positive_definite(std::move(gram));
+  return numeric::divided_by_positive_definite(std::move(rows), std::move(gram));
 }
 
 /// Evenly spaced circular shifts, one a row, the first of which is none.
@@ -63,19 +63,19 @@ MatrixF explained_shares(ConstMatrixRefF squares, ConstMatrixRefF counts) {
 
 MatrixF weight_operator(const encoding::Design& design, Index delays, double penalty) {
   const Index features = design.modelled_columns / delays;
-  const auto mean_over_delays = [&](const Matrix& by_column) {
-    Matrix sum = by_column.leftCols(features);
-    for (Index delay = 1; delay < delays; ++delay) sum += by_column.middleCols(delay * features, features);
-    return Matrix(sum / static_cast<double>(delays));
-  };
   const Matrix& x = design.train;
-  if (x.rows() < x.cols())
-    return numeric::product(mean_over_delays(x), inverse_with_penalty(numeric::gram_of_rows(x), penalty),
-                            {.transpose_a = true})
-        .cast<float>();
-  return numeric::product(mean_over_delays(inverse_with_penalty(numeric::gram_of_columns(x), penalty)), x,
-                          {.transpose_a = true, .transpose_b = true})
-      .cast<float>();
+  const auto share = 1 / static_cast<double>(delays);
+  Matrix mean_over_delays = Matrix::Zero(features, std::min(x.rows(), x.cols()));
+  if (x.rows() < x.cols()) {
+    for (Index delay = 0; delay < delays; ++delay)
+      mean_over_delays += share * x.middleCols(delay * features, features).transpose();
+    return divided_with_penalty(std::move(mean_over_delays), numeric::gram_of_rows(x), penalty).cast<float>();
+  }
+  for (Index delay = 0; delay < delays; ++delay)
+    mean_over_delays.middleCols(delay * features, features).diagonal().setConstant(share);
+  const Matrix by_column =
+      divided_with_penalty(std::move(mean_over_delays), numeric::gram_of_columns(x), penalty);
+  return numeric::product(by_column, x, {.transpose_b = true}).cast<float>();
 }
 
 VectorF shift_p(ConstMatrixRefF components, ConstMatrixRefF to_weights, ConstMatrixRefF responses,
@@ -118,13 +118,14 @@ MatrixF mean_delayed(ConstMatrixRef features, const encoding::Runs& runs, std::s
 }
 
 double quantile(const Vector& values, double level) {
-  std::vector<double> sorted(values.begin(), values.end());
-  std::erase_if(sorted, [](double value) { return std::isnan(value); });
-  if (sorted.empty()) return not_a_number;
-  std::ranges::sort(sorted);
-  const double place = level * static_cast<double>(sorted.size() - 1);
-  const auto below = static_cast<std::size_t>(place);
-  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)], place - std::floor(place));
+  std::vector<double> defined(values.begin(), values.end());
+  std::erase_if(defined, [](double value) { return std::isnan(value); });
+  if (defined.empty()) return not_a_number;
+  const double place = level * static_cast<double>(defined.size() - 1);
+  const auto below = defined.begin() + static_cast<Index>(place);
+  std::ranges::nth_element(defined, below);
+  const auto above = below + 1 == defined.end() ? below : std::min_element(below + 1, defined.end());
+  return std::lerp(*below, *above, place - std::floor(place));
 }
 
 MatrixF standard_errors(ConstMatrixRefF resampled) {

@@ -27,6 +27,9 @@ Svd thin_svd(Matrix a);
 /// Throws std::runtime_error if the matrix is not positive definite.
 Matrix inverse_of_positive_definite(Matrix symmetric);
 
+/// `rows` times that inverse, which is not formed. Throws likewise.
+Matrix divided_by_positive_definite(Matrix rows, Matrix symmetric);
+
 /// The lower triangular L with L L' = symmetric. Throws likewise.
 Matrix cholesky_factor(Matrix symmetric);
 

@@ -40,6 +40,8 @@ TEST(Decompositions, CholeskyAndInverse) {
   const Matrix symmetric{{4, 2}, {2, 10}};
   EXPECT_TRUE(cholesky_factor(symmetric).isApprox(Matrix{{2, 0}, {1, 3}}));
   EXPECT_TRUE(inverse_of_positive_definite(symmetric).isApprox(Matrix{{10, -2}, {-2, 4}} / 36));
+  EXPECT_TRUE(divided_by_positive_definite(Matrix{{36, 0}, {6, 12}, {0, 0}}, symmetric)
+                  .isApprox(Matrix{{10, -2}, {1, 1}, {0, 0}}));
   EXPECT_THROW(cholesky_factor(Matrix{{1, 2}, {2, 1}}), std::runtime_error);
 }
 
