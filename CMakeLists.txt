@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(semcortex VERSION 0.2.0 LANGUAGES C CXX)  # FindHDF5 needs C.
+project(semcortex VERSION 0.3.0 LANGUAGES C CXX)  # FindHDF5 needs C.
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -230,8 +230,8 @@ void multiply_concepts(job::Job& job, const Settings& settings, const inputs::Im
   const ConstMapOf<double> sums = pooled.sums();
   const Index concepts = sums.rows();
   if (settings.dimensions == 0 || concepts >= sums.cols()) return;
-  Vector masses(
-      concepts);  // Where PMI applies, each image that is not blank has added 1 to its concept's row.
+  // Where PMI applies, each image that is not blank has added 1 to its concept's row.
+  Vector masses(concepts);
   for (const Block& images : list.concepts())
     masses[images.index] = static_cast<double>(std::ranges::count_if(
         pooled.greatest_values().subspan(images.first, images.count), [](float value) { return value > 0; }));

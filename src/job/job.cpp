@@ -120,7 +120,8 @@ bool Job::begin(const Needs& needs) {
     add_missing_report(state);
     return false;
   }
-  state.extending = start == OutputFolder::Start::extend;
+  const auto version = [&] { return StoredResult(state.out).is_from_this_version() ? "same" : "other"; };
+  state.extending = start == OutputFolder::Start::extend && state.world.ask_master(version) == "same";
   const std::string key =
       state.fingerprint.json() + SEMCORTEX_VERSION + (state.extending ? " extending" : "");
   state.runner.emplace(state.world, std::filesystem::absolute(OutputFolder::checkpoint_in(state.out)),

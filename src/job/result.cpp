@@ -43,4 +43,8 @@ StoredResult::StoredResult(const io::Path& folder, const std::string& expected_c
   }
 }
 
+bool StoredResult::is_from_this_version() const {
+  return hdf5.text_attribute("/", "program_version") == SEMCORTEX_VERSION;
+}
+
 }  // namespace semcortex::job

@@ -7,7 +7,9 @@ namespace {
 
 Index shuffles_held_in(const io::Path& folder) {
   if (!std::filesystem::exists(folder / "result.h5")) return 0;
-  return std::stol(job::StoredResult(folder, "searchlight").settings.at("shuffles").at(0).get<std::string>());
+  const job::StoredResult result(folder, "searchlight");
+  return result.is_from_this_version() ? std::stol(result.settings.at("shuffles").at(0).get<std::string>())
+                                       : 0;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@ import random
 import re
 import signal
 
+import h5py
 import numpy as np
 import pytest
 
@@ -153,6 +154,14 @@ def test_raising_an_extendable_option_needs_no_force(tmp_path):
     toy("toy", "--out", tmp_path)
     toy("toy", "--items", 200, "--out", tmp_path)
     assert summary(tmp_path)["extended"]
+
+
+def test_another_versions_result_is_made_again_and_not_extended(tmp_path):
+    toy("toy", "--out", tmp_path)
+    with h5py.File(tmp_path / "result.h5", "r+") as file:
+        file.attrs["program_version"] = "0.0.1"
+    toy("toy", "--items", 200, "--out", tmp_path, ranks=2)
+    assert not summary(tmp_path)["extended"] and summary(tmp_path)["program_version"] != "0.0.1"
 
 
 def test_a_second_job_cannot_share_the_folder(tmp_path):

@@ -63,7 +63,7 @@ class Job {
   /// the folder holds this very result. Refuses a job that needs more memory than it has.
   [[nodiscard]] bool begin(const Needs& needs);
 
-  /// The folder's earlier result.h5, if the same job made it with a smaller extendable option.
+  /// The folder's earlier result.h5, if the same job and version made it with a smaller extendable option.
   [[nodiscard]] std::optional<io::Path> extended_result() const;
 
   /// Deals the blocks that no earlier run finished. Throws to leave the command on a stop or a failure.

@@ -42,6 +42,9 @@ struct StoredResult {
   /// that of another command.
   explicit StoredResult(const io::Path& folder, const std::string& expected_command = "");
 
+  /// Another version may compute otherwise, so its shuffles cannot be added to.
+  [[nodiscard]] bool is_from_this_version() const;
+
   io::Hdf5File hdf5;
   std::string command;
   Json settings;  ///< for each option, a list of words with absolute paths
