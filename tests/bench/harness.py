@@ -111,7 +111,8 @@ class Record:
 
     def save(self):
         lines = [f"# {self.name}", "", self.method, ""]
-        lines += [f"Measured by `./quickstart bench {self.name}` on {datetime.date.today()}: {machine()}."]
+        words = self.name + " --full" * is_full()
+        lines += [f"Measured by `./quickstart bench {words}` on {datetime.date.today()}: {machine()}."]
         if self.ratios:
             lines += [
                 "",
